@@ -2,7 +2,7 @@ import Coffer
 
 /// What `coffer --version` reports.
 enum Version {
-    static let number: String = "0.1.0"
+    static let number: String = "0.2.0"
 
     static let enclaves: [String] = EnclaveSpec.Kind.inThisBuild.map(\.rawValue)
     static let keychains: [String] = KeychainSpec.Kind.inThisBuild.map(\.rawValue)
