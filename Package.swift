@@ -41,6 +41,7 @@ let modules: [Target] = [
     module("CofferSystem", ["CofferEncoding"]),
     module("CofferCrypto", ["CofferEncoding", "COpenSSL", "CSecp256k1"]),
     module("CofferSecrets", ["CofferCrypto", "CofferSystem", "CScrub", "CSodium", "CUTF8Proc"]),
+    module("CofferKeyFiles", ["CofferSecrets", "COpenSSL", "CSodium"]),
     module(
         "CofferEnclave",
         [
@@ -50,7 +51,7 @@ let modules: [Target] = [
     module("CofferEthereum", ["CofferEncoding", "CofferCrypto"]),
     module("CofferBitcoin", ["CofferCrypto", "CofferSystem"]),
     module("CofferPolicy", ["CofferEthereum", "CofferBitcoin"]),
-    module("Coffer", ["CofferEnclave", "CofferStorage", "CofferPolicy"]),
+    module("Coffer", ["CofferEnclave", "CofferKeyFiles", "CofferStorage", "CofferPolicy"]),
     module("CofferFixtures", ["Coffer"]),
     module(
         "CofferService",
@@ -100,6 +101,7 @@ let testing: [Target] = [
     tests(of: "CofferSystem"),
     tests(of: "CofferCrypto"),
     tests(of: "CofferSecrets"),
+    tests(of: "CofferKeyFiles"),
     tests(of: "CofferEnclave", ["Coffer"]),
     tests(of: "CofferEthereum", ["CofferSecrets"]),
     tests(of: "CofferPolicy"),

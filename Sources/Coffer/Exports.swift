@@ -4,6 +4,7 @@
 @_exported import CofferEnclave
 @_exported import CofferEncoding
 @_exported import CofferEthereum
+@_exported import CofferKeyFiles
 @_exported import CofferPolicy
 @_exported import CofferSecrets
 @_exported import CofferStorage

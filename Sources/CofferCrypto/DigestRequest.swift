@@ -11,24 +11,24 @@ package struct DigestRequest: Sendable {
 
     /// BIP-341's tweak, with the one fact about the internal key that would cost the signer a multiplication to find.
     package struct Tweak: Hashable, Sendable {
-        package let value: Digest
+        package let value: Digest32
         /// Whether the key is negated first, as one with an odd y is. A wrong answer fails the verification.
         package let negatesKey: Bool
 
-        package init(_ value: Digest, of internalKey: PublicKey) {
+        package init(_ value: Digest32, of internalKey: PublicKey) {
             self.value = value
             negatesKey = internalKey.hasOddY
         }
     }
 
-    package let digest: Digest
+    package let digest: Digest32
     package let scheme: Scheme
     /// The way from the key's root to the key that signs; empty for a single key.
     package let path: DerivationPath
     /// The key that the signature must verify under, known with no secret: the one at `path`, after any tweak.
     package let publicKey: PublicKey
 
-    package init(digest: Digest, scheme: Scheme, path: DerivationPath, publicKey: PublicKey) {
+    package init(digest: Digest32, scheme: Scheme, path: DerivationPath, publicKey: PublicKey) {
         self.digest = digest
         self.scheme = scheme
         self.path = path

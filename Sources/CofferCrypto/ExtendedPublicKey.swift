@@ -4,7 +4,7 @@ import CofferEncoding
 package struct ExtendedPublicKey: Hashable, Sendable {
     /// The key itself.
     package let publicKey: PublicKey
-    package let chainCode: Digest
+    package let chainCode: Digest32
     package let depth: UInt8
     package let parent: Fingerprint
     package let childNumber: UInt32
@@ -13,7 +13,7 @@ package struct ExtendedPublicKey: Hashable, Sendable {
     package static let testnetVersion: UInt32 = 0x0435_87CF
 
     package init(
-        publicKey: PublicKey, chainCode: Digest, depth: UInt8 = 0, parent: Fingerprint = Fingerprint(0),
+        publicKey: PublicKey, chainCode: Digest32, depth: UInt8 = 0, parent: Fingerprint = Fingerprint(0),
         childNumber: UInt32 = 0
     ) {
         self.publicKey = publicKey
@@ -34,7 +34,7 @@ package struct ExtendedPublicKey: Hashable, Sendable {
             throw reject("is a root, yet has a parent")
         }
         self.init(
-            publicKey: try PublicKey(bytes: Array(bytes[45...])), chainCode: try Digest(bytes: Array(bytes[13..<45])),
+            publicKey: try PublicKey(bytes: Array(bytes[45...])), chainCode: try Digest32(bytes: Array(bytes[13..<45])),
             depth: bytes[4], parent: Fingerprint(bytes: bytes[5..<9]),
             childNumber: UInt32(bigEndianBytes: bytes[9..<13]))
     }
@@ -63,7 +63,7 @@ package struct ExtendedPublicKey: Hashable, Sendable {
         try steps.reduce(self) { try $0.child($1) }
     }
 
-    private func derive(_ index: UInt32) throws -> (key: PublicKey, chainCode: Digest) {
+    private func derive(_ index: UInt32) throws -> (key: PublicKey, chainCode: Digest32) {
         guard index < DerivationPath.hardened else {
             throw CofferError(
                 .badInput, "a hardened child cannot be derived from a public key", hint: "use an index below 2147483648"
@@ -75,10 +75,10 @@ package struct ExtendedPublicKey: Hashable, Sendable {
                 try hash.withUnsafeMutableBytes { try HMAC.sha512.authenticate(message, key: key, into: $0) }
             }
         }
-        guard depth < UInt8.max, let key = publicKey.adding(try Digest(bytes: Array(hash[..<32]))) else {
+        guard depth < UInt8.max, let key = publicKey.adding(try Digest32(bytes: Array(hash[..<32]))) else {
             throw CofferError.noChild(index)
         }
-        return (key, try Digest(bytes: Array(hash[32...])))
+        return (key, try Digest32(bytes: Array(hash[32...])))
     }
 }
 

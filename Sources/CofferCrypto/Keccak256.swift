@@ -2,12 +2,12 @@
 package enum Keccak256 {
     private static let rate: Int = 136
 
-    package static func hash(_ bytes: [UInt8]) -> Digest {
+    package static func hash(_ bytes: [UInt8]) -> Digest32 {
         bytes.withUnsafeBytes { hash($0) }
     }
 
-    package static func hash(_ bytes: UnsafeRawBufferPointer) -> Digest {
-        Digest { hash(bytes, into: UnsafeMutableRawBufferPointer(start: $0, count: 32)) }
+    package static func hash(_ bytes: UnsafeRawBufferPointer) -> Digest32 {
+        Digest32 { hash(bytes, into: UnsafeMutableRawBufferPointer(start: $0, count: 32)) }
     }
 
     /// Writes 32 bytes. The state stays on the stack, where a wipe reaches it if the input was secret.
@@ -33,12 +33,12 @@ package enum Keccak256 {
         }
 
         /// The hash of all that was taken, followed by `rest`.
-        package func digest(endingWith rest: UnsafeRawBufferPointer) -> Digest {
+        package func digest(endingWith rest: UnsafeRawBufferPointer) -> Digest32 {
             guard !lanes.isEmpty else { return hash(rest) }
             var lanes = lanes
             return lanes.withUnsafeMutableBufferPointer { lanes in
                 let state = lanes
-                return Digest { finish(state, with: rest, into: UnsafeMutableRawBufferPointer(start: $0, count: 32)) }
+                return Digest32 { finish(state, with: rest, into: UnsafeMutableRawBufferPointer(start: $0, count: 32)) }
             }
         }
     }

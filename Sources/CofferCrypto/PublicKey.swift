@@ -46,13 +46,13 @@ public struct PublicKey: Hashable, Sendable, CustomStringConvertible {
     public var description: String { compressed.hex }
 
     /// This point plus `tweak` times the generator; nil if the tweak or the sum is out of range.
-    package func adding(_ tweak: Digest) -> PublicKey? {
+    package func adding(_ tweak: Digest32) -> PublicKey? {
         var sum = point
         return secp256k1_ec_pubkey_tweak_add(publicContext, &sum, tweak.bytes) == 1 ? PublicKey(sum) : nil
     }
 
     /// As `adding(_:)`, from the point with this x and an even y: BIP-341's output key.
-    package func addingToXOnly(_ tweak: Digest) -> PublicKey? {
+    package func addingToXOnly(_ tweak: Digest32) -> PublicKey? {
         var sum = secp256k1_pubkey()
         guard var key = xOnlyPoint, secp256k1_xonly_pubkey_tweak_add(publicContext, &sum, &key, tweak.bytes) == 1 else {
             return nil

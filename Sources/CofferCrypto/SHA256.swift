@@ -23,9 +23,9 @@ package struct SHA256: Sendable {
         SHA256_Update(&context, bytes, bytes.count)
     }
 
-    package func finalized() -> Digest {
+    package func finalized() -> Digest32 {
         var context = context
-        return Digest { SHA256_Final($0, &context) }
+        return Digest32 { SHA256_Final($0, &context) }
     }
 
     /// Ends the hash in the caller's buffer of at least 32 bytes, for a result that is secret.
@@ -34,14 +34,14 @@ package struct SHA256: Sendable {
         SHA256_Final(output.baseAddress?.assumingMemoryBound(to: UInt8.self), &context)
     }
 
-    package static func hash(_ bytes: [UInt8]) -> Digest {
+    package static func hash(_ bytes: [UInt8]) -> Digest32 {
         var hasher = SHA256()
         hasher.update(bytes)
         return hasher.finalized()
     }
 
     /// SHA-256 of SHA-256, as Bitcoin uses.
-    package static func hashTwice(_ bytes: [UInt8]) -> Digest { hash(hash(bytes).bytes) }
+    package static func hashTwice(_ bytes: [UInt8]) -> Digest32 { hash(hash(bytes).bytes) }
 }
 
 /// RIPEMD-160 of SHA-256: the 20 bytes by which Bitcoin names a key or a script.

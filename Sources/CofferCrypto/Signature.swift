@@ -43,7 +43,7 @@ package struct Signature: Hashable, Sendable {
     }
 
     /// The key that made this ECDSA signature of `digest`, whether s is low or high; nil if there is none.
-    package func signer(of digest: Digest) -> PublicKey? {
+    package func signer(of digest: Digest32) -> PublicKey? {
         var signature = secp256k1_ecdsa_recoverable_signature()
         var point = secp256k1_pubkey()
         guard
@@ -55,14 +55,14 @@ package struct Signature: Hashable, Sendable {
     }
 
     /// Whether this is `key`'s ECDSA signature of `digest`, with a low s.
-    package func isValidECDSA(of digest: Digest, by key: PublicKey) -> Bool {
+    package func isValidECDSA(of digest: Digest32, by key: PublicKey) -> Bool {
         var point = key.point
         guard var signature = ecdsa else { return false }
         return secp256k1_ecdsa_verify(publicContext, &signature, digest.bytes, &point) == 1
     }
 
     /// Whether this is the BIP-340 signature of `digest` by `key`, whose y does not matter.
-    package func isValidSchnorr(of digest: Digest, by key: PublicKey) -> Bool {
+    package func isValidSchnorr(of digest: Digest32, by key: PublicKey) -> Bool {
         guard var point = key.xOnlyPoint else { return false }
         return secp256k1_schnorrsig_verify(publicContext, bytes, digest.bytes, 32, &point) == 1
     }

@@ -24,7 +24,7 @@ struct CheckedKey: EnclaveKey {
         return try key.agree(with: peer)
     }
 
-    func sign(_ digest: Digest) throws -> P256Signature {
+    func sign(_ digest: Digest32) throws -> P256Signature {
         try require(.signing)
         let signature = try key.sign(digest)
         guard try publicKey.isValid(signature, of: digest) else {

@@ -28,7 +28,7 @@ package protocol EnclaveKey: Sendable {
     /// It is not uniform, so derive from it before use.
     func agree(with peer: NISTPublicKey) throws -> SecretBytes
 
-    func sign(_ digest: Digest) throws -> P256Signature
+    func sign(_ digest: Digest32) throws -> P256Signature
 }
 
 /// The one thing that a key is made to do. Hardware enforces it.

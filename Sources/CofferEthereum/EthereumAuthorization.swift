@@ -36,7 +36,7 @@ public struct EthereumAuthorization: Hashable, Sendable {
     }
 
     /// The hash that is signed.
-    public var digest: Digest {
+    public var digest: Digest32 {
         var writer = RLPWriter(prefix: 0x05)
         writer.list(write)
         return Keccak256.hash(writer.output)

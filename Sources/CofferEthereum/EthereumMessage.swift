@@ -35,7 +35,7 @@ public struct EthereumMessage: Hashable, Sendable {
     }
 
     /// The hash that is signed.
-    public var digest: Digest { Keccak256.hash("\u{19}Ethereum Signed Message:\n\(bytes.count)".utf8 + bytes) }
+    public var digest: Digest32 { Keccak256.hash("\u{19}Ethereum Signed Message:\n\(bytes.count)".utf8 + bytes) }
 
     /// Whether the account at `address` made `signature` of this message.
     public func isSigned(by address: EthereumAddress, with signature: EthereumSignature) -> Bool {

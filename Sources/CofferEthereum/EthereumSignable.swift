@@ -8,10 +8,10 @@ package protocol EthereumSignable: Sendable {
     /// What the journal calls the signing of this kind of request.
     static var journalAction: String { get }
     /// The hash by which the chain knows the result, if it does.
-    static func hash(of signed: Signed) -> Digest?
+    static func hash(of signed: Signed) -> Digest32?
 
     /// The hash that the key signs.
-    var digest: Digest { get }
+    var digest: Digest32 { get }
     /// The account that the request itself says must sign it.
     var from: EthereumAddress? { get }
     /// What the request would do if `signer` signed it.
@@ -21,7 +21,7 @@ package protocol EthereumSignable: Sendable {
 }
 
 extension EthereumSignable {
-    package static func hash(of signed: Signed) -> Digest? { nil }
+    package static func hash(of signed: Signed) -> Digest32? { nil }
     package var from: EthereumAddress? { nil }
 }
 
@@ -36,7 +36,7 @@ package struct EthereumOpaqueData: EthereumSignable {
     package typealias Signed = EthereumSignature
 
     package static let journalAction: String = "eth.sign-digest"
-    package let digest: Digest
+    package let digest: Digest32
 
     package init(_ bytes: [UInt8]) {
         digest = Keccak256.hash(bytes)

@@ -49,17 +49,17 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
     public var description: String { bytes.prefixedHex }
 
     /// The account that made this signature of `digest`, or nil if none can have. Like `ecrecover`, it takes a high s.
-    public func signer(of digest: Digest) -> EthereumAddress? {
+    public func signer(of digest: Digest32) -> EthereumAddress? {
         recoverable?.signer(of: digest).map(EthereumAddress.init)
     }
 
     /// As `signer(of:)`, under the rule for transactions and authorizations, whose s must be low.
-    func canonicalSigner(of digest: Digest) -> EthereumAddress? {
+    func canonicalSigner(of digest: Digest32) -> EthereumAddress? {
         recoverable?.hasLowS == true ? signer(of: digest) : nil
     }
 
     /// What the commands print for a message's signature under --json.
-    package func json(signing digest: Digest) -> JSON {
+    package func json(signing digest: Digest32) -> JSON {
         .members([
             "signature": .string(description), "hash": .prefixedHex(digest.bytes),
             "from": signer(of: digest).map(JSON.address),

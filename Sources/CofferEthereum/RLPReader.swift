@@ -70,7 +70,7 @@ struct RLPReader {
 
     mutating func amount(_ name: StaticString) throws -> EthereumAmount { .wei(try quantity(name)) }
 
-    mutating func word(_ name: StaticString) throws -> Digest { try Digest(bytes: bytes(name, count: 32)) }
+    mutating func word(_ name: StaticString) throws -> Digest32 { try Digest32(bytes: bytes(name, count: 32)) }
 
     mutating func address(_ name: StaticString) throws -> EthereumAddress {
         try EthereumAddress(bytes: bytes(name, count: EthereumAddress.count))

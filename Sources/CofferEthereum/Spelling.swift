@@ -15,7 +15,7 @@ extension JSONField {
 
     func amount() throws -> EthereumAmount { .wei(try quantity()) }
 
-    func word() throws -> Digest { try Digest(bytes: hex(count: 32)) }
+    func word() throws -> Digest32 { try Digest32(bytes: hex(count: 32)) }
 }
 
 extension JSONFields {

@@ -49,7 +49,7 @@ import Testing
             let digest = try #require(hasher.taprootDigest(input: index, coin: coins[index], leaf: nil, type: type))
             #expect(try digest.bytes == record.hex("intermediary.sigHash"))
             let key = try PrivateKey(SecretBytes(copying: record.hex("given.internalPrivkey")))
-            let root = try (try? record.hex("given.merkleRoot")).map(Digest.init)
+            let root = try (try? record.hex("given.merkleRoot")).map(Digest32.init)
             let output = try TaprootOutput(internalKey: key.publicKey(), merkleRoot: root)
             let signature = SignatureSlot.keyPath.encode(
                 try key.sign(digest, scheme: .schnorr(tweak: output.tweak)), type: type)

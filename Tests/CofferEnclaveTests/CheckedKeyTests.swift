@@ -11,7 +11,7 @@ struct CheckedKeyTests {
         let publicKey: NISTPublicKey
 
         func agree(with peer: NISTPublicKey) throws -> SecretBytes { try .random(count: 32) }
-        func sign(_ digest: Digest) throws -> P256Signature { try NISTPrivateKey(curve: .p256).sign(digest) }
+        func sign(_ digest: Digest32) throws -> P256Signature { try NISTPrivateKey(curve: .p256).sign(digest) }
     }
 
     @Test func `a device's wrong signature is not released`() throws {

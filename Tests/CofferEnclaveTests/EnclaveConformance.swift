@@ -40,7 +40,7 @@ import Testing
         let key = try device.newKey(for: .signing).key
         // The last begins as the TPM's own attestations do.
         for start in [[0], [0xFF], [0xFF, 0x54, 0x43, 0x47]] as [[UInt8]] {
-            let digest = try Digest(bytes: start + [UInt8](repeating: start[0], count: 32 - start.count))
+            let digest = try Digest32(bytes: start + [UInt8](repeating: start[0], count: 32 - start.count))
             let signature = try key.sign(digest)
             #expect(try key.publicKey.isValid(signature, of: digest))
             #expect(try !key.publicKey.isValid(signature, of: SHA256.hash([])))

@@ -60,9 +60,9 @@ extension SeededRandom {
         let (tip, fee) = (prices[0], prices[1])
         let list = try (0..<int(0...2)).map { _ in
             EthereumTransaction.Access(
-                address: try address(), storageKeys: try (0..<int(0...3)).map { _ in try Digest(bytes: bytes(32)) })
+                address: try address(), storageKeys: try (0..<int(0...3)).map { _ in try Digest32(bytes: bytes(32)) })
         }
-        let hashes = try (0..<int(1...3)).map { _ in try Digest(bytes: [1] + bytes(31)) }
+        let hashes = try (0..<int(1...3)).map { _ in try Digest32(bytes: [1] + bytes(31)) }
         let authorization = EthereumSignedAuthorization(
             EthereumAuthorization(chainID: quantity(), delegate: try address(), nonce: next()),
             signature: EthereumSignature(r: quantity(), s: quantity(), hasOddY: int(0...1) == 1))

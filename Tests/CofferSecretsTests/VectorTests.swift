@@ -11,7 +11,7 @@ struct VectorTests {
         #expect(records.count == 18)
         for record in records {
             let key = try PrivateKey(SecretBytes(copying: record.hex("privateKey")))
-            let digest = try Digest(bytes: record.hex("digest"))
+            let digest = try Digest32(bytes: record.hex("digest"))
             let signature = try key.sign(digest, scheme: .recoverableECDSA)
             #expect(try signature.bytes == record.hex("r") + record.hex("s"))
             #expect(try signature.recoveryID == record.field("recoveryId").integer(UInt8.self))
@@ -33,14 +33,14 @@ struct VectorTests {
         let usable = rows.filter { $0[4].count == 64 }
         #expect(rows.count == 19 && usable.count == 15)
         for row in usable {
-            let digest = try Digest(bytes: hex(row[4]))
+            let digest = try Digest32(bytes: hex(row[4]))
             let signature = try #require(Signature(bytes: hex(row[5])))
             let isValid =
                 (try? PublicKey(xOnly: hex(row[2]))).map { signature.isValidSchnorr(of: digest, by: $0) } ?? false
             #expect(isValid == (row[6] == "TRUE"), "row \(row[0])")
         }
         let key = try PrivateKey(SecretBytes(copying: hex(rows[0][1])))
-        #expect(try key.sign(Digest(bytes: hex(rows[0][4])), scheme: .schnorr(tweak: nil)).bytes == hex(rows[0][5]))
+        #expect(try key.sign(Digest32(bytes: hex(rows[0][4])), scheme: .schnorr(tweak: nil)).bytes == hex(rows[0][5]))
     }
 
     @Test func `private derivation follows BIP-32`() throws {

@@ -13,7 +13,7 @@ struct FaultyHardwareTests {
             try NISTPrivateKey(curve: .p256).agree(with: peer)
         }
 
-        func sign(_ digest: Digest) throws -> P256Signature { try NISTPrivateKey(curve: .p256).sign(digest) }
+        func sign(_ digest: Digest32) throws -> P256Signature { try NISTPrivateKey(curve: .p256).sign(digest) }
     }
 
     private func faultyKey(of wallet: Wallet) throws -> UnlockedKey {

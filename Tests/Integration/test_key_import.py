@@ -107,7 +107,7 @@ class TestPEM:
 class TestWords:
     def test_the_lists_are_those_of_the_generator(self):
         written = subprocess.check_output([sys.executable, REPOSITORY / "scripts" / "generate-word-lists"])
-        assert written == (REPOSITORY / "Sources/CofferSecrets/KeyFiles/BIP39/WordLists.swift").read_bytes()
+        assert written == (REPOSITORY / "Sources/CofferKeyFiles/BIP39/WordLists.swift").read_bytes()
 
     @pytest.mark.parametrize("languages", [("english", "french"), ("chinese_simplified", "chinese_traditional")])
     def test_words_that_two_lists_share_are_read_by_their_checksum(self, wallet, languages):

@@ -51,7 +51,7 @@ extension Pipeline {
 
     /// The job shares the array of requests rather than copying its own, which counts in a long batch.
     private func job<Request: EthereumSignable>(
-        _ index: Int, of requests: [Request], digest: Digest, signers: inout EthereumSigners, guards: EthereumGuards
+        _ index: Int, of requests: [Request], digest: Digest32, signers: inout EthereumSigners, guards: EthereumGuards
     ) throws -> SigningJob<Request.Signed> {
         let request = requests[index]
         let action = JournalAction(Request.journalAction)

@@ -108,7 +108,7 @@ private struct OpenNamedKey: EnclaveKey {
     var publicKey: NISTPublicKey { key.publicKey }
 
     func agree(with peer: NISTPublicKey) throws -> SecretBytes { try record.explaining { try key.agree(with: peer) } }
-    func sign(_ digest: Digest) throws -> P256Signature { try record.explaining { try key.sign(digest) } }
+    func sign(_ digest: Digest32) throws -> P256Signature { try record.explaining { try key.sign(digest) } }
 }
 
 extension NamedKeyRecord {

@@ -9,7 +9,7 @@ extension Wallet {
     }
 
     /// Signs a SHA-256 digest. The signature is verified before it is returned.
-    public func sign(_ digest: Digest, withNamedKey name: String) throws -> P256Signature {
+    public func sign(_ digest: Digest32, withNamedKey name: String) throws -> P256Signature {
         let (key, open) = try namedKey(name, for: .sign)
         let signature = try open().sign(digest)
         guard try key.publicKey.isValid(signature, of: digest) else {
@@ -82,7 +82,7 @@ extension Wallet {
     }
 
     /// Signs a digest off the caller's thread.
-    public func sign(_ digest: Digest, withNamedKey name: String) async throws -> P256Signature {
+    public func sign(_ digest: Digest32, withNamedKey name: String) async throws -> P256Signature {
         try await offloaded { try self.sign(digest, withNamedKey: name) }
     }
 

@@ -17,7 +17,7 @@ public struct Client: Hashable, Sendable {
     /// What the policy and the journal call it.
     public let name: String
     /// The SHA-256 of its TLS certificate's DER, if it has one.
-    public let certificate: Digest?
+    public let certificate: Digest32?
 
     /// A token is 256 random bits, so a plain hash of it cannot be searched.
     var tokenHash: [UInt8]
@@ -52,7 +52,7 @@ extension Client {
         let fields = try field.object()
         try self.init(
             name: fields.required("name").string(),
-            certificate: fields["certificate"].map { try Digest(bytes: $0.hex()) },
+            certificate: fields["certificate"].map { try Digest32(bytes: $0.hex()) },
             tokenHash: fields.required("token").hex(count: 32), issued: fields.required("issued").integer(),
             former: fields["former"].map { field in
                 let former = try field.object()

@@ -1,7 +1,7 @@
 /// A TLS certificate that proves a client. It is known by its hash, so a renewed one is another.
 public struct ClientCertificate: Hashable, Sendable {
     /// The SHA-256 of the DER, as `openssl x509 -fingerprint -sha256` prints it.
-    public let fingerprint: Digest
+    public let fingerprint: Digest32
 
     /// Reads a file in PEM or DER. Of a chain, the first certificate is the client's own.
     public init(parsing saved: [UInt8]) throws {

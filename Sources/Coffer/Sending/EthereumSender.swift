@@ -14,10 +14,10 @@ package struct EthereumSender: Sendable {
 
     /// The error of a transaction that was handed to the node, with no word of what became of it.
     package struct UnknownOutcome: Error {
-        package let hash: Digest
+        package let hash: Digest32
         package let error: CofferError
 
-        package init(of hash: Digest, because cause: CofferError) {
+        package init(of hash: Digest32, because cause: CofferError) {
             self.hash = hash
             error = CofferError(
                 .failed, "the transaction \(hash.bytes.prefixedHex) may have been sent: \(cause.message)",
@@ -48,8 +48,8 @@ package struct EthereumSender: Sendable {
     /// Returns the hash once the node has taken the transaction. It waits for its turn only while `isWanted`.
     ///
     /// `mayLeave` gets the hash just before the node would, and if it says no, the signature is thrown away.
-    package func send(_ filled: Filled, as caller: Caller, while isWanted: () -> Bool, mayLeave: (Digest) -> Bool)
-        throws -> Digest
+    package func send(_ filled: Filled, as caller: Caller, while isWanted: () -> Bool, mayLeave: (Digest32) -> Bool)
+        throws -> Digest32
     {
         let nonces = Nonces(of: filled.from, onChain: filled.transaction.chainID, in: wallet, node: node)
         while isWanted() {
@@ -63,8 +63,8 @@ package struct EthereumSender: Sendable {
     }
 
     private func send(
-        _ transaction: EthereumTransaction, on turn: Nonces.Turn, as caller: Caller, mayLeave: (Digest) -> Bool
-    ) throws -> Digest {
+        _ transaction: EthereumTransaction, on turn: Nonces.Turn, as caller: Caller, mayLeave: (Digest32) -> Bool
+    ) throws -> Digest32 {
         let signed = try Pipeline(wallet, as: caller, stipulating: turn.taking)
             .sign(transaction, with: .sender, guards: guards)
         guard mayLeave(signed.hash) else {

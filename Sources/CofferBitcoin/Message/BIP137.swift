@@ -8,7 +8,7 @@ enum BIP137 {
     static let nested: UInt8 = 35
     static let headers: ClosedRange<UInt8> = 27...42
 
-    static func digest(of message: [UInt8]) -> Digest {
+    static func digest(of message: [UInt8]) -> Digest32 {
         var hasher = SHA256()
         hasher.update(
             .written { bytes in

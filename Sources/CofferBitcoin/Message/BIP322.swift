@@ -5,7 +5,7 @@ import CofferEncoding
 struct BIP322 {
     static let prefix: String = "smp"
 
-    let messageHash: Digest
+    let messageHash: Digest32
     let toSpend: BitcoinTransaction
     let toSign: BitcoinTransaction
 

@@ -38,7 +38,7 @@ struct PSBTInput: Sendable {
     private(set) var claims: ScriptClaims = ScriptClaims()
     private(set) var derivations: [Derivation] = []
     private(set) var internalKey: [UInt8]?
-    private(set) var merkleRoot: Digest?
+    private(set) var merkleRoot: Digest32?
     private(set) var signatures: [SignatureSlot: [UInt8]] = [:]
     /// Present once the input is final.
     private(set) var solution: Solution?
@@ -64,7 +64,7 @@ struct PSBTInput: Sendable {
         case .bip32Derivation, .tapDerivation:
             derivations.append(try Derivation(field, isTaproot: kind == .tapDerivation))
         case .tapInternalKey: internalKey = try field.bytes(count: 32)
-        case .tapMerkleRoot: merkleRoot = try Digest(bytes: field.bytes(count: 32))
+        case .tapMerkleRoot: merkleRoot = try Digest32(bytes: field.bytes(count: 32))
         case .tapLeafScript:
             let leaf = field.value.last.map { TapLeaf(script: Script(Array(field.value.dropLast())), version: $0) }
             guard let leaf, let path = ScriptPath(leaf: leaf, controlBlock: Array(field.keyData)) else {
@@ -83,7 +83,7 @@ struct PSBTInput: Sendable {
         case .tapScriptSignature:
             try field.checkKeyData(count: 64)
             try field.checkValue(count: 64, 65)
-            let leaf = try Digest(bytes: Array(field.keyData.suffix(32)))
+            let leaf = try Digest32(bytes: Array(field.keyData.suffix(32)))
             signatures[.leaf(leaf, key: Array(field.keyData.prefix(32)))] = Array(field.value)
         case .finalScriptSig:
             try BitcoinTransaction.checkSize(field.value.count)

@@ -115,13 +115,13 @@ struct Derivation: Sendable {
     let key: [UInt8]
     let origin: KeyOrigin
     /// The Taproot leaves in which the key is to sign.
-    let leafHashes: Set<Digest>
+    let leafHashes: Set<Digest32>
 
     init(_ field: PSBTField, isTaproot: Bool) throws {
         if isTaproot { try field.checkKeyData(count: 32) }
         key = isTaproot ? Array(field.keyData) : try field.publicKey()
         (leafHashes, origin) = try ByteReader.whole(field.value) { reader in
-            let hashes = isTaproot ? try reader.list { try Digest(bytes: Array($0.take(32))) } : []
+            let hashes = isTaproot ? try reader.list { try Digest32(bytes: Array($0.take(32))) } : []
             return (Set(hashes), try reader.origin())
         }
     }

@@ -16,7 +16,7 @@ struct PSBTOutput: Sendable {
     private(set) var claims: ScriptClaims = ScriptClaims()
     private(set) var derivations: [Derivation] = []
     private(set) var internalKey: [UInt8]?
-    private(set) var tree: (leaves: [TapLeaf], root: Digest)?
+    private(set) var tree: (leaves: [TapLeaf], root: Digest32)?
     private(set) var usesMuSig: Bool = false
 
     init(_ map: PSBTMap, version: UInt32) throws {
@@ -39,7 +39,7 @@ struct PSBTOutput: Sendable {
         }
     }
 
-    private static func tree(in field: PSBTField) throws -> (leaves: [TapLeaf], root: Digest) {
+    private static func tree(in field: PSBTField) throws -> (leaves: [TapLeaf], root: Digest32) {
         try BitcoinTransaction.checkSize(field.value.count)
         let leaves = try field.read { reader in
             try reader.remaining { reader in

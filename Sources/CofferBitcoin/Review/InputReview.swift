@@ -109,7 +109,7 @@ struct InputReview: Sendable {
         owner = signers.first?.key
     }
 
-    private static func keyPathSigner(of spend: Spend, among keys: [OwnKey], merkleRoot: Digest?, finder: KeyFinder)
+    private static func keyPathSigner(of spend: Spend, among keys: [OwnKey], merkleRoot: Digest32?, finder: KeyFinder)
         throws -> Signer?
     {
         for key in keys {
@@ -120,7 +120,7 @@ struct InputReview: Sendable {
     }
 
     private static func leafSigners(of spend: Spend, lookup: ([UInt8]) -> OwnKey?) throws -> [Signer] {
-        var seen: Set<Digest> = []
+        var seen: Set<Digest32> = []
         return try spend.paths.filter { seen.insert($0.leafHash).inserted }.flatMap { path in
             let keys = try keys(in: path.leaf.script, lengths: [32], lookup: lookup)
                 .filter { $0.leafHashes.isEmpty || $0.leafHashes.contains(path.leafHash) }

@@ -11,7 +11,7 @@ struct OwnKey: Sendable {
     /// The form in which a script has it: 32, 33 or 65 bytes.
     let encoding: [UInt8]
     /// The only Taproot leaves in which it is asked to sign; empty if none are named.
-    var leafHashes: Set<Digest> = []
+    var leafHashes: Set<Digest32> = []
 }
 
 /// Our keys by what a script would push for them: each one's encoding, and the hash of that.
@@ -86,7 +86,7 @@ struct KeyFinder: Sendable {
     }
 
     /// The output whose internal key is one of ours.
-    func taprootOutput(of key: OwnKey, merkleRoot: Digest?) throws -> TaprootOutput {
+    func taprootOutput(of key: OwnKey, merkleRoot: Digest32?) throws -> TaprootOutput {
         try taprootOutputs.value(for: key.publicKey.compressed + (merkleRoot?.bytes ?? [])) {
             try TaprootOutput(internalKey: key.publicKey, merkleRoot: merkleRoot)
         }

@@ -5,7 +5,7 @@ import CofferEncoding
 enum SignatureSlot: Hashable, Sendable {
     case ecdsa(key: [UInt8])
     case keyPath
-    case leaf(Digest, key: [UInt8])
+    case leaf(Digest32, key: [UInt8])
 }
 
 /// The scripts behind an output's script, as a PSBT or a finished input tells them. None is believed unchecked.

@@ -8,7 +8,7 @@ struct TaprootOutput: Sendable {
 
     private static let tapTweak: SHA256 = SHA256(tag: "TapTweak")
 
-    init(internalKey: PublicKey, merkleRoot: Digest?) throws {
+    init(internalKey: PublicKey, merkleRoot: Digest32?) throws {
         let hash = Self.tapTweak.finalized(after: internalKey.xOnly + (merkleRoot?.bytes ?? []))
         tweak = DigestRequest.Tweak(hash, of: internalKey)
         guard let key = internalKey.addingToXOnly(hash) else {
@@ -31,11 +31,11 @@ struct TapLeaf: Hashable, Sendable {
     private static let tapLeaf: SHA256 = SHA256(tag: "TapLeaf")
     private static let tapBranch: SHA256 = SHA256(tag: "TapBranch")
 
-    var hash: Digest { Self.tapLeaf.finalized(after: [version] + .written { $0.append(sized: script.bytes) }) }
+    var hash: Digest32 { Self.tapLeaf.finalized(after: [version] + .written { $0.append(sized: script.bytes) }) }
 
     /// The root of the tree with these leaves, from left to right; nil if their depths do not make a whole tree.
-    static func merkleRoot(of leaves: [(depth: Int, leaf: TapLeaf)]) -> Digest? {
-        var open: [(depth: Int, hash: Digest)] = []
+    static func merkleRoot(of leaves: [(depth: Int, leaf: TapLeaf)]) -> Digest32? {
+        var open: [(depth: Int, hash: Digest32)] = []
         for (depth, leaf) in leaves {
             var node = (depth: depth, hash: leaf.hash)
             while let sibling = open.last, sibling.depth == node.depth, node.depth > 0 {
@@ -50,7 +50,7 @@ struct TapLeaf: Hashable, Sendable {
         return open.count == 1 && open[0].depth == 0 ? open[0].hash : nil
     }
 
-    static func branch(_ one: [UInt8], _ other: [UInt8]) -> Digest {
+    static func branch(_ one: [UInt8], _ other: [UInt8]) -> Digest32 {
         tapBranch.finalized(after: one.lexicographicallyPrecedes(other) ? one + other : other + one)
     }
 }
@@ -58,7 +58,7 @@ struct TapLeaf: Hashable, Sendable {
 /// A leaf with the control block that is to prove its place in an output.
 struct ScriptPath: Sendable {
     let leaf: TapLeaf
-    let leafHash: Digest
+    let leafHash: Digest32
     let controlBlock: [UInt8]
 
     /// Nil if the control block has not the length of one.

@@ -101,7 +101,7 @@ package struct BitcoinSigningPlan: Sendable {
         throws -> [Task]
     {
         guard let spend = review.spend else { return [] }
-        var shared: Digest?
+        var shared: Digest32?
         return try review.signers.compactMap { signer in
             // Outside Taproot, all keys of an input sign one digest.
             let known = spend.isTaproot ? nil : shared

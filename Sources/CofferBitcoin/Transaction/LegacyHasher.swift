@@ -52,7 +52,7 @@ struct LegacyHasher: Sendable {
 
     /// Nil for SINGLE with no matching output, where Bitcoin has the number one signed: a signature that would spend
     /// the key's other coins too.
-    func digest(input index: Int, code: Script, type: BitcoinSighash) -> Digest? {
+    func digest(input index: Int, code: Script, type: BitcoinSighash) -> Digest32? {
         guard !type.coversOneOutput || index < transaction.outputs.count else { return nil }
         let others = type.coversAllOutputs ? withSequences : withoutSequences
         var hasher = type.coversOtherInputs ? others.midstates[index] : Self.start(version: transaction.version)

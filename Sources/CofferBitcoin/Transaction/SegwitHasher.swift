@@ -4,18 +4,18 @@ import CofferCrypto
 /// however large the transaction is.
 struct SegwitHasher: Sendable {
     private let transaction: BitcoinTransaction
-    private let outpoints: Digest
-    private let sequences: Digest
-    private let outputs: Digest
-    private let eachOutput: [Digest]
+    private let outpoints: Digest32
+    private let sequences: Digest32
+    private let outputs: Digest32
+    private let eachOutput: [Digest32]
     /// Nil unless the coin of every input is known.
-    private let coins: (amounts: Digest, scripts: Digest)?
+    private let coins: (amounts: Digest32, scripts: Digest32)?
 
     private static let tapSighash: SHA256 = SHA256(tag: "TapSighash")
     private static let omitted: [UInt8] = [UInt8](repeating: 0, count: 32)
 
     init(_ transaction: BitcoinTransaction, coins: [BitcoinTransaction.Output?]) {
-        func hash<Element>(_ elements: [Element], _ write: (Element, inout [UInt8]) -> Void) -> Digest {
+        func hash<Element>(_ elements: [Element], _ write: (Element, inout [UInt8]) -> Void) -> Digest32 {
             SHA256.hash(.written { bytes in for element in elements { write(element, &bytes) } })
         }
         self.transaction = transaction
@@ -30,8 +30,8 @@ struct SegwitHasher: Sendable {
     }
 
     /// BIP-143.
-    func version0Digest(input index: Int, code: Script, amount: BitcoinAmount, type: BitcoinSighash) -> Digest {
-        func again(_ digest: Digest?) -> [UInt8] { digest.map { SHA256.hash($0.bytes).bytes } ?? Self.omitted }
+    func version0Digest(input index: Int, code: Script, amount: BitcoinAmount, type: BitcoinSighash) -> Digest32 {
+        func again(_ digest: Digest32?) -> [UInt8] { digest.map { SHA256.hash($0.bytes).bytes } ?? Self.omitted }
         let input = transaction.inputs[index]
         return SHA256.hashTwice(
             .written { message in
@@ -49,8 +49,8 @@ struct SegwitHasher: Sendable {
     }
 
     /// BIP-341 with no annex, and BIP-342 if there is a `leaf`. Nil if a coin or an output that it covers is missing.
-    func taprootDigest(input index: Int, coin: BitcoinTransaction.Output, leaf: Digest?, type: BitcoinSighash)
-        -> Digest?
+    func taprootDigest(input index: Int, coin: BitcoinTransaction.Output, leaf: Digest32?, type: BitcoinSighash)
+        -> Digest32?
     {
         var message: [UInt8] = [0, UInt8(truncatingIfNeeded: type.value)]
         message.reserveCapacity(256)
@@ -78,12 +78,12 @@ struct SegwitHasher: Sendable {
         return Self.tapSighash.finalized(after: message)
     }
 
-    private func output(at index: Int) -> Digest? { index < eachOutput.count ? eachOutput[index] : nil }
+    private func output(at index: Int) -> Digest32? { index < eachOutput.count ? eachOutput[index] : nil }
 }
 
 extension SHA256 {
     /// The hash of all so far and then `bytes`. The state is left for use again.
-    func finalized(after bytes: [UInt8]) -> Digest {
+    func finalized(after bytes: [UInt8]) -> Digest32 {
         var hasher = self
         hasher.update(bytes)
         return hasher.finalized()

@@ -13,7 +13,7 @@ struct TransactionHasher: Sendable {
     }
 
     /// Nil if the type is undefined, or covers something that is missing.
-    func digest(input index: Int, spend: Spend, slot: SignatureSlot, type: BitcoinSighash) -> Digest? {
+    func digest(input index: Int, spend: Spend, slot: SignatureSlot, type: BitcoinSighash) -> Digest32? {
         guard let coin = coins[index], type.isDefined, spend.isTaproot || type != .default else { return nil }
         switch (spend.form, slot) {
         case (.legacy(let code), .ecdsa): return legacy?.digest(input: index, code: code, type: type)

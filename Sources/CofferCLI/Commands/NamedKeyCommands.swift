@@ -132,9 +132,9 @@ extension Command {
         call.output.print(bytes: plaintext, named: "plaintext")
     }
 
-    private static func digest(of call: Invocation) throws -> Digest {
+    private static func digest(of call: Invocation) throws -> Digest32 {
         let bytes = try call.input().readAll(limit: .message)
-        return call.has(digest) ? try Digest(bytes: bytes) : SHA256.hash(bytes)
+        return call.has(digest) ? try Digest32(bytes: bytes) : SHA256.hash(bytes)
     }
 
     private static func publicKey(of call: Invocation) throws -> NISTPublicKey {

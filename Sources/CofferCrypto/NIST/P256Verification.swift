@@ -8,7 +8,7 @@ extension NISTPublicKey {
     }
 
     /// Whether `signature` is this key's ECDSA signature of a SHA-256 digest. A key that is not on P-256 is `badInput`.
-    public func isValid(_ signature: P256Signature, of digest: Digest) throws -> Bool {
+    public func isValid(_ signature: P256Signature, of digest: Digest32) throws -> Bool {
         guard curve == .p256 else {
             throw CofferError(.badInput, "the public key is on \(curve.rawValue)", hint: "signatures need a P-256 key")
         }

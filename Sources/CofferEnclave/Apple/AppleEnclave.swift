@@ -110,7 +110,7 @@
             }
         }
 
-        func sign(_ digest: CofferCrypto.Digest) throws -> P256Signature {
+        func sign(_ digest: Digest32) throws -> P256Signature {
             let pair = try enclave.withContext(for: blob) { context in
                 try SecureEnclave.P256.Signing.PrivateKey(
                     dataRepresentation: Data(blob.key), authenticationContext: context

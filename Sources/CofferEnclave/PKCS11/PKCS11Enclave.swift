@@ -106,7 +106,7 @@
             try withKey { try $0.agree($1, with: peer) }
         }
 
-        func sign(_ digest: Digest) throws -> P256Signature {
+        func sign(_ digest: Digest32) throws -> P256Signature {
             try withKey { try $0.sign(digest, with: $1) }
         }
 

@@ -110,7 +110,7 @@
             return try bytes.get()
         }
 
-        func sign(_ digest: Digest, with key: CK_OBJECT_HANDLE) throws -> P256Signature {
+        func sign(_ digest: Digest32, with key: CK_OBJECT_HANDLE) throws -> P256Signature {
             var mechanism = CK_MECHANISM(mechanism: CKM_ECDSA, pParameter: nil, ulParameterLen: 0)
             var (hash, pair, count) = (digest.bytes, [UInt8](repeating: 0, count: 64), CK_ULONG(64))
             try PKCS11Status.check("sign", functions.C_SignInit?(handle, &mechanism, key))

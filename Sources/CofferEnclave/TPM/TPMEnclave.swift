@@ -139,7 +139,7 @@
             }
         }
 
-        func sign(_ digest: Digest) throws -> P256Signature {
+        func sign(_ digest: Digest32) throws -> P256Signature {
             try withKey { session, key in
                 var hash = TPM2B_DIGEST(digest.bytes)
                 var scheme = TPMT_SIG_SCHEME(

@@ -6,11 +6,11 @@ public struct EthereumBlobs: Hashable, Sendable {
     /// The most that one unit of blob gas may cost.
     public let maxFee: EthereumAmount
     /// The versioned hash of each blob's commitment.
-    public let hashes: [Digest]
+    public let hashes: [Digest32]
     let sidecar: BlobSidecar?
 
     /// Names blobs by their hashes. An empty list, or a hash whose first byte is not the version 1, is `badInput`.
-    public init(maxFee: EthereumAmount, hashes: [Digest]) throws {
+    public init(maxFee: EthereumAmount, hashes: [Digest32]) throws {
         try self.init(maxFee: maxFee, hashes: hashes, sidecar: nil)
     }
 
@@ -22,7 +22,7 @@ public struct EthereumBlobs: Hashable, Sendable {
         try self.init(maxFee: maxFee, hashes: sidecar.hashes, sidecar: sidecar)
     }
 
-    init(maxFee: EthereumAmount, hashes: [Digest], sidecar: BlobSidecar?) throws {
+    init(maxFee: EthereumAmount, hashes: [Digest32], sidecar: BlobSidecar?) throws {
         func reject(_ problem: String, hint: String) -> CofferError {
             CofferError(.badInput, "the field \"blobVersionedHashes\" \(problem)", hint: hint)
         }
@@ -46,7 +46,7 @@ struct BlobSidecar: Hashable, Sendable {
     let blobs: [[UInt8]]
     let commitments: [[UInt8]]
     let proofs: [[UInt8]]
-    let hashes: [Digest]
+    let hashes: [Digest32]
 
     private static let cellsPerBlob: Int = 128
 
@@ -73,7 +73,7 @@ struct BlobSidecar: Hashable, Sendable {
         self.blobs = blobs
         self.commitments = commitments
         self.proofs = proofs
-        hashes = try commitments.map { try Digest(bytes: [1] + SHA256.hash($0).bytes.dropFirst()) }
+        hashes = try commitments.map { try Digest32(bytes: [1] + SHA256.hash($0).bytes.dropFirst()) }
     }
 
     /// Reads what follows the transaction in its network form.

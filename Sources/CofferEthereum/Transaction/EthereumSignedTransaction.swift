@@ -40,7 +40,7 @@ public struct EthereumSignedTransaction: Hashable, Sendable, CustomStringConvert
     public var bytes: [UInt8] { transaction.signedBytes(signature, sidecar: transaction.kind.blobs?.sidecar) }
 
     /// The hash by which nodes know the transaction.
-    public var hash: Digest { Keccak256.hash(transaction.signedBytes(signature)) }
+    public var hash: Digest32 { Keccak256.hash(transaction.signedBytes(signature)) }
 
     /// The bytes in hex, after `0x`.
     public var description: String { bytes.prefixedHex }

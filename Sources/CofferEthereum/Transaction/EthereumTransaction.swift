@@ -31,10 +31,10 @@ public struct EthereumTransaction: Hashable, Sendable {
         /// The account that will be touched.
         public let address: EthereumAddress
         /// The slots of its storage that will be touched.
-        public let storageKeys: [Digest]
+        public let storageKeys: [Digest32]
 
         /// Makes an entry.
-        public init(address: EthereumAddress, storageKeys: [Digest] = []) {
+        public init(address: EthereumAddress, storageKeys: [Digest32] = []) {
             self.address = address
             self.storageKeys = storageKeys
         }
@@ -118,7 +118,7 @@ public struct EthereumTransaction: Hashable, Sendable {
     }
 
     /// The hash that is signed.
-    public var digest: Digest { Keccak256.hash(unsignedBytes) }
+    public var digest: Digest32 { Keccak256.hash(unsignedBytes) }
 
     /// The most that the sender can be charged, blob gas included. It stops at 2²⁵⁶ − 1 wei, past which no node
     /// takes a transaction.
@@ -173,7 +173,7 @@ extension EthereumTransaction.Kind {
 extension EthereumTransaction: EthereumSignable {
     package static let journalAction: String = "eth.sign"
 
-    package static func hash(of signed: EthereumSignedTransaction) -> Digest? { signed.hash }
+    package static func hash(of signed: EthereumSignedTransaction) -> Digest32? { signed.hash }
 
     package func intent(from signer: EthereumAddress?) -> EthereumIntent {
         EthereumIntent(

@@ -22,12 +22,12 @@ public struct EthereumTypedData: Sendable {
         /// The contract that will check the signature.
         public var verifyingContract: EthereumAddress?
         /// Any 32 bytes that set the application apart.
-        public var salt: Digest?
+        public var salt: Digest32?
 
         /// Makes a domain.
         public init(
             name: String? = nil, version: String? = nil, chainID: UInt256? = nil,
-            verifyingContract: EthereumAddress? = nil, salt: Digest? = nil
+            verifyingContract: EthereumAddress? = nil, salt: Digest32? = nil
         ) {
             self.name = name
             self.version = version
@@ -38,7 +38,7 @@ public struct EthereumTypedData: Sendable {
     }
 
     /// The hash that is signed.
-    public let digest: Digest
+    public let digest: Digest32
     /// The name of the message's type.
     public let primaryType: String
 

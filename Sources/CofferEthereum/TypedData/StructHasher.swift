@@ -9,7 +9,7 @@ struct StructHasher {
     }
 
     private let schema: Schema
-    private var typeHashes: [Int: Digest] = [:]
+    private var typeHashes: [Int: Digest32] = [:]
     /// The words of every struct and array that is still open, outermost first, less those that are hashed.
     private var words: [UInt8] = []
     /// The way to the value at hand. It is spelt out only for an error.
@@ -39,7 +39,7 @@ struct StructHasher {
         return [index] + found.filter { $0 != index }.sorted()
     }
 
-    private mutating func typeHash(_ index: Int) throws -> Digest {
+    private mutating func typeHash(_ index: Int) throws -> Digest32 {
         if let known = typeHashes[index] { return known }
         let encoded = references(of: index).flatMap { schema.structs[$0].signature }
         typeBytesLeft -= encoded.count

@@ -95,7 +95,7 @@ private func fillWithRandomBytes(_ buffer: UnsafeMutableRawBufferPointer) throws
 
 extension SecretBytes {
     /// As `withBytes`, for a C function that takes `const unsigned char *`.
-    func withPointer<Value>(_ body: (UnsafePointer<UInt8>) throws -> Value) rethrows -> Value {
+    package func withPointer<Value>(_ body: (UnsafePointer<UInt8>) throws -> Value) rethrows -> Value {
         // Even an empty secret has a block, so the start is never null.
         try withBytes { try body($0.baseAddress.unsafelyUnwrapped.assumingMemoryBound(to: UInt8.self)) }
     }

@@ -31,7 +31,7 @@ package enum SecretMemory {
             lockableBytes: Int(clamping: coffer_lockable_bytes()))
     }
 
-    static func allocate(atLeast count: Int) throws -> UnsafeMutableRawBufferPointer {
+    package static func allocate(atLeast count: Int) throws -> UnsafeMutableRawBufferPointer {
         guard count <= slabSize else { return try map(count).pages }
         let order = Int.bitWidth - (max(count, 64) - 1).leadingZeroBitCount
         return try pool.withLock { pool in
@@ -42,7 +42,7 @@ package enum SecretMemory {
         }
     }
 
-    static func release(_ block: UnsafeMutableRawBufferPointer) {
+    package static func release(_ block: UnsafeMutableRawBufferPointer) {
         wipe(block)
         if block.count <= slabSize {
             pool.withLock { $0.free[block.count.trailingZeroBitCount].append(block) }

@@ -59,7 +59,7 @@ public struct NISTPrivateKey: Sendable {
     }
 
     /// ECDSA with a random nonce, for a key on P-256.
-    package func sign(_ digest: Digest) throws -> P256Signature {
+    package func sign(_ digest: Digest32) throws -> P256Signature {
         let group = try publicKey.curve.group()
         return try scrubbing(.deep) {
             try Self.withNumber(scalar) { number, _ in

@@ -55,7 +55,8 @@ package struct ExtendedPrivateKey: Sendable {
 
     private func publicHalf(depth: UInt8, parent: Fingerprint, childNumber: UInt32) throws -> ExtendedPublicKey {
         ExtendedPublicKey(
-            publicKey: try key.publicKey(), chainCode: try Digest(bytes: chainCode.withBytes(Array.init)), depth: depth,
+            publicKey: try key.publicKey(), chainCode: try Digest32(bytes: chainCode.withBytes(Array.init)),
+            depth: depth,
             parent: parent, childNumber: childNumber)
     }
 

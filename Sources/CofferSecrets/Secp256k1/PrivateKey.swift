@@ -32,7 +32,7 @@ package struct PrivateKey: Sendable {
     }
 
     /// Signs deterministically. The caller verifies the result before anyone else sees it.
-    package func sign(_ digest: Digest, scheme: DigestRequest.Scheme) throws -> Signature {
+    package func sign(_ digest: Digest32, scheme: DigestRequest.Scheme) throws -> Signature {
         let context = try SigningContext.shared()
         var bytes = [UInt8](repeating: 0, count: 64)
         var recoveryID: Int32 = 0

@@ -25,4 +25,4 @@ extension SymmetricKey {
 }
 
 /// libsodium picks the code for this processor when it starts.
-let isSodiumReady: Bool = sodium_init() >= 0
+package let isSodiumReady: Bool = sodium_init() >= 0

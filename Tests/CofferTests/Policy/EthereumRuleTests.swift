@@ -83,7 +83,7 @@ struct EthereumRuleTests {
         #expect(try shop.refusal(shop.transaction(fee: #require(ether.adding(1)))).mentions("default cap"))
         #expect(try shop.refusal(shop.transaction(fee: .max)).mentions("default cap"))
         let blobs = try EthereumBlobs(
-            maxFee: .gwei(10_000), hashes: [Digest(bytes: [1] + Array(repeating: 0, count: 31))])
+            maxFee: .gwei(10_000), hashes: [Digest32(bytes: [1] + Array(repeating: 0, count: 31))])
         let burner = try EthereumTransaction(
             chainID: 1, nonce: 0, to: friend, gas: 1, kind: .blob(maxFee: .wei(1), maxTip: .zero, blobs: blobs))
         #expect(try shop.refusal(burner).mentions("default cap"))

@@ -1,7 +1,7 @@
 import Coffer
 import CofferTestSupport
 
-@testable import CofferSecrets
+@testable import CofferKeyFiles
 
 /// A key file gives the same key however its text is encoded. The input's first line is the password.
 struct KeyFileTarget: FuzzTarget {

@@ -1,7 +1,7 @@
 import Coffer
 import CofferSystem
 
-@testable import CofferSecrets
+@testable import CofferKeyFiles
 
 /// A table of keys has the same rows whether it comes at once or a few bytes at a time.
 struct KeyTableTarget: FuzzTarget {

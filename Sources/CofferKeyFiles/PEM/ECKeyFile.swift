@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 /// An elliptic-curve private key as SEC1 (RFC 5915) or PKCS#8 (RFC 5958) holds it.
 struct ECKeyFile {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 import CofferSystem
 
 /// A file of any length as UTF-8, byte by byte, through a little secret memory.

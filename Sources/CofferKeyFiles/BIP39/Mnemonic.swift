@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 /// A BIP-39 phrase whose checksum holds.
 struct Mnemonic {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 // Looking through text in secret memory. Each result is a view of the same memory, never a copy.
 extension UnsafeRawBufferPointer {

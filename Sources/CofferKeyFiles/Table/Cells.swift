@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// Where the cells of one row lie, by the quoting of RFC 4180. The row ends in a line feed.
 struct Cells {

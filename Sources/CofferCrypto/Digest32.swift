@@ -1,7 +1,7 @@
 import CofferEncoding
 
 /// The 32 bytes of a hash.
-public struct Digest: Hashable, Sendable, CustomStringConvertible {
+public struct Digest32: Hashable, Sendable, CustomStringConvertible {
     /// Always 32 bytes.
     public let bytes: [UInt8]
 

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// The one private key in a PEM file (RFC 7468), out of its Base64.
 struct PEMBlock {

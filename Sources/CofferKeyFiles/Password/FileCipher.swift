@@ -1,6 +1,7 @@
 internal import COpenSSL
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 /// The ciphers of keystores and encrypted PEM files, by OpenSSL's names. None of them authenticates.
 enum FileCipher: String, CaseIterable {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// One of BIP-39's lists of 2,048 words, in NFKD. The text is static data, cut into words when first needed.
 struct WordList: @unchecked Sendable {

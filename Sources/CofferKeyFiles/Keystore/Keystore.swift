@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 /// An Ethereum keystore (Web3 Secret Storage) of version 3 or 1. It holds only ciphertext.
 package struct Keystore {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// The words in a text, in their order, however they are separated or numbered.
 struct TypedWords {

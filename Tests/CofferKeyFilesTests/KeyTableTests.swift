@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferKeyFiles
 import CofferSecrets
 import CofferSystem
 import CofferTestSupport

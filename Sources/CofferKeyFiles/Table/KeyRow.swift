@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 /// One row of a `KeyTable`. A key may have slipped into any cell, so all of them are in secret memory.
 package struct KeyRow: Sendable {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// Tries a password as it was typed, and then in each Unicode normal form that differs: some wallets normalize a
 /// password and some do not. Without a password it tries the empty one. `attempt` returns nil for a wrong one.

@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 extension NISTPrivateKey {
     /// Reads a SEC1 or PKCS#8 PEM file, in UTF-8 or UTF-16 and with any line ends.

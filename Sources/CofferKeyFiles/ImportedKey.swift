@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 /// A key read from a file in any of the forms that operators have. It never leaves secret memory.
 package struct ImportedKey: Sendable {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 import CofferSystem
 
 /// A table of keys as a spreadsheet saves it, read row by row in secret memory, so that its length is no matter.

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// The encrypted DER of a private key, with what it takes to open it. Its buffers are only lent.
 struct EncryptedKey {

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferSecrets
 
 /// Text that should be one key in hex or Base58: perhaps in quotes, in groups, or broken over lines.
 struct BareKey {

@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 
 // WIF keys and extended private keys.
 extension ImportedKey {

@@ -2,6 +2,7 @@ internal import COpenSSL
 internal import CSodium
 import CofferCrypto
 import CofferEncoding
+import CofferSecrets
 import CofferSystem
 
 /// How a key file turns its password into a key.

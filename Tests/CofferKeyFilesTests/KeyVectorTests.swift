@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferKeyFiles
 import CofferSecrets
 import CofferTestSupport
 import Testing
