@@ -17,8 +17,8 @@ package func serve(_ options: ServiceOptions, opening open: () throws -> Wallet,
         let listener = try options.address.bind()
         let node = try options.upstream.map { try HTTPNode(url: $0, timeout: options.upstreamTimeout) }
         let chainID = try node?.chainID(expecting: options.chainID) ?? options.chainID
-        let service = Service(
-            wallet: try open(), chainID: chainID, node: node, version: options.version, log: Log(to: .standardError))
+        let service = try Service(
+            wallet: open(), chainID: chainID, node: node, version: options.version, log: Log(to: .standardError))
 
         let stop = try Doorbell()
         Supervisor.ringOnStop(stop)

@@ -14,19 +14,19 @@ final class Service: RequestHandler {
     let upstream: Upstream?
     let version: String
     let log: Log
-    let workers: Workers = Workers()
+    let workers: Workers = Workers(named: "coffer.worker")
     let metrics: Metrics = Metrics()
     let readiness: Readiness
     private let draining: Lock<Bool> = Lock(false)
     private let uncommitted: Lock<Int> = Lock(0)
 
-    init(wallet: Wallet, chainID: UInt256?, node: (any EthereumNode)?, version: String, log: Log) {
+    init(wallet: Wallet, chainID: UInt256?, node: (any EthereumNode)?, version: String, log: Log) throws {
         self.wallet = wallet
         self.chainID = chainID
         self.version = version
         self.log = log
         upstream = node.map { [workers] in Upstream(node: $0, wallet: wallet, chainID: chainID, workers: workers) }
-        readiness = Readiness(of: wallet, log: log)
+        readiness = try Readiness(of: wallet, log: log)
         for warning in wallet.storage.warnings {
             log.event(
                 "warning", .members(["message": .string(warning.message), "hint": warning.hint.map(JSON.string)]))

@@ -15,7 +15,7 @@ protocol ItemStore: Sendable {
 /// Makes a `Keychain` of an `ItemStore`, by letting in one thread of one process at a time.
 struct SerialKeychain: Keychain, Erasable {
     private let store: any ItemStore
-    private let turns: Turns = Turns()
+    private let turns: FairLock = FairLock()
     private let gate: Gate
 
     /// The lock is a file in the wallet's folder.
@@ -73,6 +73,6 @@ struct SerialKeychain: Keychain, Erasable {
     }
 
     private func inTurn<Value>(_ body: () throws -> Value) throws -> Value {
-        try turns.taking { try gate.passing(by: Deadline(after: .seconds(300)), body) }
+        try turns.withLock { try gate.passing(by: Deadline(after: .seconds(300)), body) }
     }
 }

@@ -1,5 +1,4 @@
 import CofferSystem
-import Dispatch
 
 /// Appends to the journal. Submissions that arrive during a commit share the next one.
 final class JournalWriter: Sendable {
@@ -15,7 +14,6 @@ final class JournalWriter: Sendable {
     private let waiting: Lock<(list: [Waiting], isCommitting: Bool)> = Lock(([], false))
     private let position: Lock<JournalPosition> = Lock(JournalPosition())
     private let failure: Lock<Bool> = Lock(false)
-    private let queue: DispatchQueue = DispatchQueue(label: "coffer.journal")
 
     init(journal: any Journal, authentication: AuthenticationKey) {
         self.journal = journal
@@ -41,16 +39,11 @@ final class JournalWriter: Sendable {
 
     /// Returns once the verdict is durable.
     func append(_ submission: Submission) throws -> Submission.Verdict {
-        let result = Lock<Result<Submission.Verdict, any Error>>(.success(.durable))
-        let done = DispatchSemaphore(value: 0)
-        let isFirst = enqueue(submission) { verdict in
-            result.withLock { $0 = verdict }
-            done.signal()
-        }
+        let result = Promise<Result<Submission.Verdict, any Error>>()
+        let isFirst = enqueue(submission, completion: result.fulfil)
         // A lone caller commits on its own thread. It leaves those who came meanwhile to another, and returns.
         if isFirst, commitWaiting() { commitInBackground() }
-        done.wait()
-        return try result.withLock { try $0.get() }
+        return try result.wait().get()
     }
 
     /// Returns at once, and calls `completion` when the verdict is durable.
@@ -68,7 +61,8 @@ final class JournalWriter: Sendable {
     }
 
     private func commitInBackground() {
-        queue.async { while self.commitWaiting() {} }
+        let drain: @Sendable () -> Void = { while self.commitWaiting() {} }
+        if (try? startThread(named: "coffer.journal", drain)) == nil { drain() }
     }
 
     /// Commits all that waits, and says whether more has come since.

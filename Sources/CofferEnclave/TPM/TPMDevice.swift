@@ -11,7 +11,7 @@
         let address: TPMAddress
 
         // This guards all that follows.
-        private let threads: Turns = Turns()
+        private let threads: FairLock = FairLock()
         private let parent: TPMObject = TPMObject()
         private var session: TPMSession?
         private var lastUse: ContinuousClock.Instant = .now
@@ -61,7 +61,7 @@
         }
 
         private func exclusively<Value>(_ body: () throws -> Value) throws -> Value {
-            try threads.taking {
+            try threads.withLock {
                 guard !hasExited else { throw CofferError(.locked, "the process is exiting", hint: "start it again") }
                 defer { lastUse = .now }
                 do {
@@ -78,15 +78,15 @@
             let new = try TPMSession(at: address, parent: parent)
             try new.start()
             session = new
-            if !address.isManaged, !isWatched { watch() }
+            if !address.isManaged, !isWatched { try watch() }
             return new
         }
 
-        private func watch() {
-            isWatched = true
-            startThread(named: "coffer.tpm") { [self] in
-                repeat { usleep(Self.sliceMicroseconds) } while threads.taking(keepsSession)
+        private func watch() throws {
+            try startThread(named: "coffer.tpm") { [self] in
+                repeat { usleep(Self.sliceMicroseconds) } while threads.withLock(keepsSession)
             }
+            isWatched = true
         }
 
         private func keepsSession() -> Bool {
@@ -97,7 +97,7 @@
 
         private static func closeAll() {
             for device in devices.withLock({ $0.values }) {
-                device.threads.taking { (device.session, device.hasExited) = (nil, true) }
+                device.threads.withLock { (device.session, device.hasExited) = (nil, true) }
             }
         }
     }

@@ -39,10 +39,6 @@ struct Response: Sendable {
 }
 
 extension CofferError {
-    /// What a request meets when a queue or the memory for bodies is full.
-    static let busy: CofferError = CofferError(
-        .failed, "the service is too busy to take this request", hint: "try again in a moment")
-
     fileprivate var status: Int {
         switch code {
         case .usage, .badInput: isTooLarge ? 413 : 400

@@ -22,9 +22,9 @@ final class Log: Sendable {
     private let file: File
     private let state: Lock<State> = Lock(State())
 
-    init(to file: File) {
+    init(to file: File) throws {
         self.file = file
-        startThread(named: "coffer.log") { while true { self.writeWaiting() } }
+        try startThread(named: "coffer.log") { while true { self.writeWaiting() } }
     }
 
     var droppedLines: Int { state.withLock { $0.dropped } }

@@ -1,18 +1,17 @@
 import Coffer
 import CofferSystem
-import Dispatch
 
 /// Whether the wallet could sign now. Whoever asks is answered by checks that begin after the question.
 ///
-/// Anyone may ask, so questions share a round of checks, and rounds keep their distance.
+/// Anyone may ask, so questions share a round of checks, and there is a short pause between rounds.
 final class Readiness: Sendable {
     typealias Report = [(check: Wallet.Part, isUp: Bool)]
 
     /// How long a part may take before it counts as down.
-    private static let patience: DispatchTimeInterval = .seconds(3)
+    private static let patience: Duration = .seconds(3)
     private static let pauseMicroseconds: UInt32 = 100_000
     /// With nobody asking, the metrics and the log are still told this often.
-    private static let longestPause: DispatchTimeInterval = .seconds(10)
+    private static let longestPause: Duration = .seconds(10)
 
     private struct State {
         var askers: [@Sendable (Report) -> Void] = []
@@ -20,7 +19,7 @@ final class Readiness: Sendable {
         var running: Set<Wallet.Part> = []
         var results: [Wallet.Part: CofferError] = [:]
         var down: Set<Wallet.Part> = []
-        var stopped: DispatchSemaphore?
+        var isStopping: Bool = false
 
         var report: Report { Wallet.Part.allCases.map { ($0, !down.contains($0)) } }
     }
@@ -28,19 +27,16 @@ final class Readiness: Sendable {
     private let wallet: Wallet
     private let log: Log
     private let state: Lock<State> = Lock(State())
-    private let question: DispatchSemaphore = DispatchSemaphore(value: 0)
+    private let stopped: Promise<Void> = Promise()
 
-    init(of wallet: Wallet, log: Log) {
+    init(of wallet: Wallet, log: Log) throws {
         self.wallet = wallet
         self.log = log
-        startThread(named: "coffer.readiness") {
+        try startThread(named: "coffer.health") { [self] in
             while true {
-                _ = self.question.wait(timeout: .now() + Self.longestPause)
-                if let stopped = self.state.withLock({ $0.stopped }) {
-                    _ = stopped.signal()
-                    return
-                }
-                self.checkAll()
+                state.wait(until: Deadline(after: Self.longestPause)) { $0.askers.isEmpty && !$0.isStopping ? nil : () }
+                if state.withLock({ $0.isStopping }) { return stopped.fulfil(()) }
+                checkAll()
                 usleep(Self.pauseMicroseconds)
             }
         }
@@ -48,41 +44,28 @@ final class Readiness: Sendable {
 
     /// Returns once no check will begin any more, so that none uses a library that is shutting down.
     func stop() {
-        let stopped = DispatchSemaphore(value: 0)
-        state.withLock { $0.stopped = stopped }
-        question.signal()
+        state.withLock { $0.isStopping = true }
+        state.wakeOne()
         stopped.wait()
     }
 
     var lastReport: Report { state.withLock { $0.report } }
 
     func ask(_ answer: @escaping @Sendable (Report) -> Void) {
-        let isFirst = state.withLock { state in
-            state.askers.append(answer)
-            return state.askers.count == 1
-        }
-        if isFirst { question.signal() }
+        state.withLock { $0.askers.append(answer) }
+        state.wakeOne()
     }
 
+    /// Each part is checked on a thread of its own, so that one that hangs does not hide the state of the others.
     private func checkAll() {
         let (askers, parts) = state.withLock { state in
             defer { (state.askers, state.running) = ([], Set(Wallet.Part.allCases)) }
             return (state.askers, Wallet.Part.allCases.filter { !state.running.contains($0) })
         }
-        let group = DispatchGroup()
         for part in parts {
-            group.enter()
-            startThread(named: "coffer.check") { [self] in
-                var failure: CofferError?
-                do { try wallet.check(part) } catch { failure = CofferError(error) }
-                state.withLock { state in
-                    state.results[part] = failure
-                    state.running.remove(part)
-                }
-                group.leave()
-            }
+            if (try? startThread(named: "coffer.check") { self.check(part) }) == nil { check(part) }
         }
-        _ = group.wait(timeout: .now() + Self.patience)
+        state.wait(until: Deadline(after: Self.patience)) { $0.running.isDisjoint(with: parts) ? () : nil }
         let report = state.withLock { state in
             for part in Wallet.Part.allCases {
                 let failure = state.running.contains(part) ? "it does not answer" : state.results[part]?.description
@@ -95,5 +78,15 @@ final class Readiness: Sendable {
             return state.report
         }
         for answer in askers { answer(report) }
+    }
+
+    private func check(_ part: Wallet.Part) {
+        var failure: CofferError?
+        do { try wallet.check(part) } catch { failure = CofferError(error) }
+        state.withLock { state in
+            state.results[part] = failure
+            state.running.remove(part)
+        }
+        state.wakeOne()
     }
 }

@@ -68,7 +68,7 @@ final class Upstream: Sendable {
                 lines[account] = Queue()
                 return
             }
-            guard count < Workers.queueLimit else { throw CofferError.busy }
+            guard count < Lane.queueLimit else { throw CofferError.busy }
             lines[account]?.append(job)
         }
     }

@@ -15,7 +15,7 @@
         /// A lock that writers on all machines share. Those of one process queue before they take a connection.
         struct WriteLock: Sendable {
             fileprivate let key: Int
-            fileprivate let turns: Turns = Turns()
+            fileprivate let turns: FairLock = FairLock()
 
             /// `purpose` tells apart the locks of one wallet.
             init(wallet: WalletID?, purpose: Int) {
@@ -55,7 +55,7 @@
             let opening = [
                 PostgresQuery("BEGIN"), PostgresQuery("SELECT pg_advisory_xact_lock($1)", .integer(lock.key)), first,
             ]
-            return try lock.turns.taking {
+            return try lock.turns.withLock {
                 try sessions.withConnection { session in
                     let rows = try session.start(opening, by: deadline)[2]
                     var changes: [PostgresQuery]?

@@ -14,7 +14,7 @@ final class SQLiteDatabase: Sendable {
 
     private let readers: Pool<SQLiteConnection>
     private let writer: Pool<SQLiteConnection>
-    private let turns: Turns = Turns()
+    private let turns: FairLock = FairLock()
     /// Nil in memory, where there is no other process.
     private let gate: Gate?
     private let patience: Duration
@@ -86,7 +86,7 @@ final class SQLiteDatabase: Sendable {
 
     private func withWriter<Value>(_ body: (SQLiteConnection, Deadline) throws -> Value) throws -> Value {
         let deadline = Deadline(after: patience)
-        return try turns.taking {
+        return try turns.withLock {
             try writer.withConnection { connection in
                 guard !connection.hasMoved else {
                     throw CofferError(

@@ -1,5 +1,3 @@
-import Dispatch
-
 /// Work spread over the machine's cores.
 @usableFromInline
 package enum Parallel {
@@ -56,25 +54,10 @@ package enum Parallel {
         let remaining = Lock((0..<parts).makeIterator())
         withoutActuallyEscaping(work) { work in
             let drain: @Sendable () -> Void = { while let part = remaining.withLock({ $0.next() }) { work(part) } }
-            withUnsafePointer(to: drain) { pointer in
-                let helpers = (0..<taken).compactMap { _ in startHelper(pointer) }
-                drain()
-                for helper in helpers { pthread_join(helper, nil) }
-            }
-        }
-    }
-
-    /// Nil if the system has no thread to give. Dispatch would keep trying for ever.
-    private static func startHelper(_ body: UnsafePointer<@Sendable () -> Void>) -> pthread_t? {
-        withUnsafeTemporaryAllocation(of: pthread_t.self, capacity: 1) { thread in
-            guard let place = thread.baseAddress else { return nil }
-            let status = pthread_create(
-                place, nil,
-                { body in
-                    (body as UnsafeMutableRawPointer?)?.load(as: (@Sendable () -> Void).self)()
-                    return nil
-                }, UnsafeMutableRawPointer(mutating: body))
-            return status == 0 ? place.pointee : nil
+            // If the system has no thread to give, the caller does all the work.
+            let helpers = (0..<taken).compactMap { _ in try? startThread(named: "coffer.helper", drain) }
+            drain()
+            for helper in helpers { helper.join() }
         }
     }
 
@@ -87,20 +70,5 @@ package enum Parallel {
         return line.dropFirst(label.count).reduce(0) {
             $0 + (Character(Unicode.Scalar($1)).hexDigitValue ?? 0).nonzeroBitCount
         }
-    }
-}
-
-/// Runs `body` on a serial queue of its own, which gets a thread even when all of the shared ones are blocked.
-///
-/// Use this and never Dispatch's shared queues or timers: on Linux they open descriptors, and trap if there are none.
-package func startThread(named name: String, _ body: @escaping @Sendable () -> Void) {
-    DispatchQueue(label: name).async(execute: body)
-}
-
-/// Runs blocking work on a thread apart from Swift's cooperative pool, which must never wait for a device or a person.
-package func offloaded<Value: Sendable>(_ work: @escaping @Sendable () throws -> Value) async throws -> Value {
-    try Task.checkCancellation()
-    return try await withCheckedThrowingContinuation { continuation in
-        startThread(named: "coffer.offloaded") { continuation.resume(with: Result { try work() }) }
     }
 }

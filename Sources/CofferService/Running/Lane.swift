@@ -1,0 +1,31 @@
+import CofferSystem
+
+/// The service's work, sorted by what it may have to wait for. An enclave or a node that is stuck then holds up only the
+/// requests that need it.
+enum Lane: Int, WorkLane {
+    /// Unwraps and signs one digest at a time.
+    case signing
+    /// Authenticates and parses short requests.
+    case intake
+    /// Reads long bodies and lists keys, which takes much memory.
+    case bulk
+    /// Needs the enclave for longer: PSBTs, new keys and addresses.
+    case wallet
+    /// Waits for the node's answer.
+    case node
+    /// Waits for an account's next nonce, and then for the node.
+    case sending
+
+    static let queueLimit: Int = 4096
+
+    var width: Int {
+        switch self {
+        case .signing, .intake: min(2 * Parallel.cores, 32)
+        case .bulk: 2
+        case .wallet: 4
+        case .node, .sending: 32
+        }
+    }
+}
+
+typealias Workers = WorkerPool<Lane>
