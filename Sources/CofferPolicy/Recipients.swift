@@ -10,7 +10,8 @@ package enum Destination: Hashable, Sendable {
 
 /// What the wallet has an address on record for.
 package enum AddressHolder: Sendable {
-    case key(name: String, version: Int)
+    /// An active version. `coinType` is that of a Bitcoin account; a single key's script is the same on every network.
+    case key(name: String, version: Int, coinType: UInt32?)
     case descriptor(label: String)
 }
 
@@ -44,12 +45,14 @@ package struct Recipients: Sendable {
         }
     }
 
-    func admits(_ destination: Destination, book: AddressBook) throws -> Bool {
+    /// `coinTypes` are those of the bitcoin being spent. A key's account is a recipient only of its own coin.
+    func admits(_ destination: Destination, coinTypes: Set<UInt32> = [], book: AddressBook) throws -> Bool {
         if addresses.contains(destination) { return true }
         guard !keys.isEmpty || !descriptorLabels.isEmpty else { return false }
         return try book(destination).contains { holder in
             switch holder {
-            case .key(let name, let version): keys.contains { $0.matches(name, version: version) }
+            case .key(let name, let version, let coinType):
+                coinTypes.allSatisfy { $0 == coinType ?? $0 } && keys.contains { $0.matches(name, version: version) }
             case .descriptor(let label): descriptorLabels.contains(label)
             }
         }

@@ -86,9 +86,12 @@ extension Policy.Rule {
         if let network, !intent.spends(on: network) {
             failures.append("an input's path is not one of its network, \(network.rawValue)")
         }
+        // The client names the network, so only the inputs count here, and one that does not tell may be mainnet's.
+        let coinTypes = Set(
+            intent.inputs.filter(\.isMine).flatMap(\.coinTypes).map { $0 ?? BitcoinNetwork.mainnet.coinType })
         if let recipients,
             let stray = try intent.outputs.firstIndex(where: {
-                try !$0.isChange && !recipients.admits(.bitcoin(script: $0.script), book: book)
+                try !$0.isChange && !recipients.admits(.bitcoin(script: $0.script), coinTypes: coinTypes, book: book)
             })
         {
             let address = BitcoinAddress(script: intent.outputs[stray].script, network: intent.network)

@@ -78,7 +78,8 @@ struct KeyTests {
         #expect(try bench.allBytes().contains(Array(envelope.utf8)))
         #expect(failure { try bench.wallet.deleteKey("hot") }?.code == .refused)
         try bench.wallet.disableKey("hot")
-        try bench.wallet.deleteKey("hot")
+        #expect(failure { try bench.wallet.deleteKey("hot") }?.message.hasPrefix("no backup") == true)
+        try bench.wallet.deleteKey("hot", withoutBackup: true)
         #expect(failure { try bench.wallet.key("hot") }?.code == .notFound)
         #expect(failure { try bench.wallet.deleteKey("hot") }?.code == .notFound)
         #expect(try !bench.allBytes().contains(Array(envelope.utf8)))
@@ -107,7 +108,7 @@ struct KeyTests {
         let old = try wallet.makeKey(named: "hot")
         try wallet.rotateKey(named: "hot")
         for reference in ["hot@1", "hot@2"] { try wallet.disableKey(reference) }
-        #expect(try wallet.deleteKey("hot") == "hot@2")
+        #expect(try wallet.deleteKey("hot", withoutBackup: true) == "hot@2")
         #expect(failure { try wallet.deleteKey("hot") }?.code == .notFound)
         #expect(try wallet.key("hot@1").publicKey == old.publicKey)
     }

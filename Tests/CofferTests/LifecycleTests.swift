@@ -96,7 +96,8 @@ struct LifecycleTests {
         let bench = try Bench(keys: ["hot"])
         let ids = try bench.wallet.enclaveKeys().map(\.id)
         #expect(failure { try bench.wallet.retireEnclaveKey(ids[0]) }?.code == .refused)
-        try bench.wallet.retireEnclaveKey(ids[1])
+        #expect(failure { try bench.wallet.retireEnclaveKey(ids[1]) }?.code == .refused)
+        try bench.wallet.retireEnclaveKey(ids[1], withoutRecovery: true)
         #expect(failure { try bench.wallet.retireEnclaveKey(ids[0]) }?.code == .refused)
         #expect(failure { try bench.wallet.backUp(to: bench.temporary["backup"]) }?.code == .refused)
         try bench.wallet.signer("hot")
@@ -106,7 +107,7 @@ struct LifecycleTests {
         let bench = try Bench(keys: ["hot", "cold", "gone"])
         try bench.wallet.rotateKey(named: "hot")
         for name in ["cold", "gone"] { try bench.wallet.disableKey(name) }
-        try bench.wallet.deleteKey("gone")
+        try bench.wallet.deleteKey("gone", withoutBackup: true)
         #expect(try bench.wallet.status().keysSinceBackup == 3)
         #expect(try bench.wallet.backUp(to: bench.temporary["backup"]).keyCount == 3)
         let keys = try bench.wallet.keys()

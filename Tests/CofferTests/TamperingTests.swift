@@ -120,12 +120,12 @@ struct TamperingTests {
         let bench = try Bench(keys: ["hot"])
         let old = try bench.data(.key, "hot@1")
         try bench.wallet.disableKey("hot")
-        try bench.wallet.deleteKey("hot")
+        try bench.wallet.deleteKey("hot", withoutBackup: true)
         try bench.overwrite(.key, "hot@1", with: old)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
         #expect(failure { try bench.wallet.enableKey("hot") }?.code == .notFound)
         #expect(try bench.wallet.verify().problems.count == 1)
-        try bench.wallet.deleteKey("hot")
+        try bench.wallet.deleteKey("hot", withoutBackup: true)
         #expect(try bench.wallet.verify().problems == [])
     }
 
@@ -154,7 +154,7 @@ struct TamperingTests {
         #expect(failure { try bench.wallet.makeKey(named: "hot") }?.code == .damaged)
         #expect(failure { try bench.wallet.backUp(to: bench.temporary["backup"]) }?.code == .damaged)
         try bench.wallet.disableKey("hot")
-        try bench.wallet.deleteKey("hot")
+        try bench.wallet.deleteKey("hot", withoutBackup: true)
         #expect(try bench.wallet.makeKey(named: "hot").version == 2)
         try bench.overwrite(.key, "hot@1", with: lost)
         #expect(failure { try bench.wallet.signer("hot@1") }?.code == .damaged)

@@ -31,7 +31,7 @@ def fill(wallet):
     wallet.run("key", "rotate", "rotated")
     wallet.run("key", "disable", "disabled")
     wallet.run("key", "disable", "deleted")
-    wallet.run("key", "delete", "deleted", "--confirm", "deleted")
+    wallet.run("key", "delete", "deleted", "--confirm", "deleted", "--no-backup")
 
     wallet.run("eth", "address", "seed", "--index", 3)
     wallet.run("btc", "address", "coins", "--count", 2)

@@ -20,6 +20,7 @@ NEWER = max(int(path.name) for path in VERSIONS) + 1
 PAID = transfer(value=10**18)
 SPENT = 10**18 + 21000 * 30 * 10**9
 RESTORE = ("restore", "backup.json", "--recovery-file", "recovery.pem", "--kdf-cost", "low")
+RESTORE += ("--keychain", "sqlite", "--skip-addresses", "0")
 SIGN = ("eth", "sign", "transaction.json", "--key", "hot")
 
 
@@ -84,6 +85,11 @@ def test_the_backup_restores_whole(wallet):
     wallet.run(*RESTORE)
     assert wallet.json("client", "list") == []
     assert_whole(wallet)
+
+
+def test_a_backup_that_does_not_name_its_keychain_is_restored_only_to_one_that_is_named(wallet):
+    manifest = json.loads((wallet.home / "backup.json").read_bytes())["items"][0]["content"]
+    wallet.run(*RESTORE[:6], "--wallet", "new", code=0 if "keychain" in manifest else 2)
 
 
 def test_the_client_goes_on_from_its_journal_with_what_is_left_of_its_limit(wallet, serve):

@@ -258,7 +258,7 @@ def test_many_commands_beside_a_busy_service_all_work(wallet, serve):
         wallet.run("client", "add", name)
         wallet.run("key", "rotate", name)
         wallet.run("key", "disable", f"{name}@1")
-        wallet.run("key", "delete", f"{name}@1", "--confirm", f"{name}@1")
+        wallet.run("key", "delete", f"{name}@1", "--confirm", f"{name}@1", "--no-backup")
         while (backup := wallet.run("backup", f"{name}.json", code=None)).code:
             assert "keys were rotated or deleted while the backup was being written" in backup.stderr
         wallet.run("verify", "--backup", f"{name}.json", "--recovery-file", wallet.recovery_file)

@@ -152,7 +152,7 @@ class Enable(Operation):
 
 
 class Delete(Operation):
-    command = ("key", "delete", "old", "--confirm", "old")
+    command = ("key", "delete", "old", "--confirm", "old", "--no-backup")
 
     def prepare(self, wallet):
         wallet.import_key("old", NEW)
@@ -303,7 +303,7 @@ class DeleteNamedKey(Operation):
 class Retire(Operation):
     def prepare(self, wallet):
         self.id = formats.recover.enclave_key_id(formats.recovery_key(wallet))
-        self.command = ("enclave", "retire", self.id)
+        self.command = ("enclave", "retire", self.id, "--no-recovery")
         (self.envelope,) = (data for id, data in formats.envelopes(wallet) if id == self.id)
 
     def check(self, wallet, printed):

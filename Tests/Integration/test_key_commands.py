@@ -99,7 +99,7 @@ def test_a_rotation_adds_a_version_and_says_that_funds_do_not_move(wallet):
     assert rotation.json["ethereumAddress"] != old["ethereumAddress"]
     assert wallet.json("key", "list") == [rotation.json]
     assert wallet.json("key", "show", "hot@1") == old
-    assert "still active: hot@1" in wallet.run("key", "disable", "hot").stderr
+    assert "still active: hot@1" in wallet.run("key", "disable", "hot@2").stderr
 
 
 def test_only_a_disabled_key_whose_name_is_confirmed_is_deleted(wallet):
@@ -110,6 +110,7 @@ def test_only_a_disabled_key_whose_name_is_confirmed_is_deleted(wallet):
     wallet.run("key", "disable", "hot")
     wallet.fails(2, "key", "delete", "hot")
     wallet.fails(4, "key", "delete", "hot", "--confirm", "cold")
+    wallet.run("backup", "backup.json")
     assert wallet.json("key", "delete", "hot", "--confirm", "hot") == {"name": "hot", "version": 1, "state": "deleted"}
     for verb in ["show", "rotate", "enable", "disable"]:
         wallet.fails(6, "key", verb, "hot")

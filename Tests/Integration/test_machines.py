@@ -332,7 +332,7 @@ def test_a_key_that_is_put_back_by_sql_after_a_rotation_or_its_deletion_is_damag
     address, _ = (wallet.new_key(name)["ethereumAddress"] for name in ("hot", "gone"))
     database.sql("CREATE TABLE old AS SELECT * FROM coffer_item WHERE service = 'coffer.key'")
     wallet.run("key", "disable", "gone")
-    wallet.run("key", "delete", "gone", "--confirm", "gone")
+    wallet.run("key", "delete", "gone", "--confirm", "gone", "--no-backup")
     wallet.run("enclave", "rotate")
     database.sql("DELETE FROM coffer_item WHERE service = 'coffer.key'", "INSERT INTO coffer_item TABLE old")
     wallet.fails(7, "eth", "sign", input=payment(address, 0))

@@ -127,7 +127,7 @@ class History:
     def delete(self):
         place, reference, key = self.pick("disabled")
         code = {"disabled": 0, "active": 4, None: 6}[key and key.state]
-        self.change(place, "deleted", ("key", "delete", reference, "--confirm", reference), code)
+        self.change(place, "deleted", ("key", "delete", reference, "--confirm", reference, "--no-backup"), code)
 
     def sign(self):
         _, reference, key = self.pick()

@@ -146,7 +146,8 @@ class TestRotation:
         ids = ids_by_kind(wallet)
         wallet.fails(4, "enclave", "retire", ids["software"])
         wallet.fails(6, "enclave", "retire", "0" * 32)
-        assert "warning: the wallet has no recovery key" in wallet.run("enclave", "retire", ids["recovery"]).stderr
+        result = wallet.run("enclave", "retire", ids["recovery"], "--no-recovery")
+        assert "warning: the wallet has no recovery key" in result.stderr
         assert ids_by_kind(wallet) == {"software": ids["software"]}
 
 

@@ -85,18 +85,20 @@ package struct AddressRecord: Record {
 }
 
 /// How far the addresses of one branch have been given out.
-struct RangeRecord: Record {
+struct RangeRecord: Record, Equatable {
     let account: String
     /// One past the highest index that was recorded.
     var next: Int
+    /// The generation of the last restore that `next` accounts for; 0 for none.
+    var restore: Int = 0
 
     static let kind: ItemKind = .range
-    var content: JSON { ["next": .integer(next)] }
+    var content: JSON { .members(["next": .integer(next), "restore": restore == 0 ? nil : .integer(restore)]) }
 }
 
 extension RangeRecord {
     init(account: String, content: JSONFields) throws {
-        self.init(account: account, next: try content.required("next").integer())
+        self.init(account: account, next: try content.required("next").integer(), restore: try content["restore"]?.integer() ?? 0)
     }
 }
 

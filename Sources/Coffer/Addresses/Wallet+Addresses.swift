@@ -38,29 +38,29 @@ extension Wallet {
     /// The most addresses in one write, and so the most that can be asked for without an index.
     package static let addressBatchSize: Int = 20_000
 
-    /// Records `count` addresses of a branch, from `index` or else from the next unused one, which no other call on any
+    /// Records `count` addresses of a branch, from an index or from the next unused one, which no other call on any
     /// machine is given. Each batch goes to `recorded` once it is durable. Returns the first index.
     ///
     /// For a client, the branch must have been found through `toDerive`.
     @discardableResult
     package func recordAddresses<Address>(
-        on branch: AddressBranch, from index: Int?, count: Int, as caller: Caller = .operator,
+        on branch: AddressBranch, from start: AddressStart, count: Int, as caller: Caller = .operator,
         derive: @Sendable (UInt32) throws -> DerivedAddress<Address>,
         recorded: ([Address]) throws -> Void
     ) throws -> Int {
-        guard let index, caller.client == nil else {
-            try Self.checkRange(from: index ?? 0, count: count, most: Self.addressBatchSize)
-            let (first, addresses) = try admittingAddresses(on: branch, from: index, count: count, as: caller) {
-                try recordBatch(on: branch, from: index, count: count, derive: derive)
+        guard let index = start.index, caller.client == nil else {
+            try Self.checkRange(from: start.index ?? 0, count: count, most: Self.addressBatchSize)
+            let (first, addresses) = try admittingAddresses(on: branch, from: start.index, count: count, as: caller) {
+                try recordBatch(on: branch, from: start, count: count, derive: derive)
             }
             try recorded(addresses)
             return first
         }
         try Self.checkRange(from: index, count: count)
-        for start in stride(from: index, to: index + count, by: Self.addressBatchSize) {
+        for first in stride(from: index, to: index + count, by: Self.addressBatchSize) {
             try recorded(
                 recordBatch(
-                    on: branch, from: start, count: min(Self.addressBatchSize, index + count - start), derive: derive
+                    on: branch, from: start.moved(to: first), count: min(Self.addressBatchSize, index + count - first), derive: derive
                 ).addresses)
         }
         return index
@@ -93,13 +93,14 @@ extension Wallet {
     }
 
     private func recordBatch<Address>(
-        on branch: AddressBranch, from index: Int?, count: Int,
+        on branch: AddressBranch, from start: AddressStart, count: Int,
         derive: @Sendable (UInt32) throws -> DerivedAddress<Address>
     ) throws -> (first: Int, addresses: [Address]) {
-        try edit { _, edit in
+        try edit { snapshot, edit in
             let range = try read(RangeRecord.self, branch.account)
-            let next = max(branch.firstUnused, range.value?.next ?? 0)
-            let first = index ?? next
+            let generation = try record(heldBy: branch.holder, in: snapshot)?.generation ?? 0
+            let position = BranchPosition(of: branch, record: range.value, generation: generation, in: snapshot.manifest)
+            let first = try start.index ?? position.nextUnused()
             try Self.checkRange(from: first, count: count)
             let derived = try Parallel.flatMap(count: count, size: 256) {
                 try $0.map { try derive(UInt32(first + $0)) }
@@ -112,16 +113,14 @@ extension Wallet {
                 }
             }
             // The range is written first, so an address beyond it means that it was put back, or has just moved on.
-            if index == nil, changes.count < count, try keychain.read(range.name) == range.data {
+            if start.index == nil, changes.count < count, try keychain.read(range.name) == range.data {
                 throw CofferError(
                     .damaged,
                     "an address past the range \"\(branch.account)\" was given out: an old range was put back",
                     hint: "ask for the highest address that was given out by its index, which mends the range")
             }
             edit.expectations = [range.unchanged] + stored.map(\.unchanged)
-            if first + count > next {
-                edit.changes = [try put(RangeRecord(account: branch.account, next: first + count))]
-            }
+            if let moved = position.record(reaching: first + count, from: start) { edit.changes = [try put(moved)] }
             edit.changes += changes
             return (first, derived.map(\.address))
         }

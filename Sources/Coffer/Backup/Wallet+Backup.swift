@@ -94,9 +94,10 @@ private struct BackupRun {
 
     mutating func write(to file: File, progress: ProgressHandler?) throws {
         var writer = BackupWriter(file: file, authentication: wallet.authentication)
-        var withoutClients = manifest
-        withoutClients.clients = []
-        try writer.write([wallet.authentication.item(withoutClients)], of: .manifest)
+        var saved = manifest
+        saved.clients = []
+        saved.keychainKind = try wallet.home.machine().keychain.kind
+        try writer.write([wallet.authentication.item(saved)], of: .manifest)
 
         let kinds = ItemKind.allCases.filter { $0 != .manifest }
         let total = try kinds.reduce(1) { $0 + (try wallet.keychain.count(service: $1.service)) }

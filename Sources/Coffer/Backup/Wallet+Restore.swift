@@ -25,14 +25,25 @@ extension Wallet {
 
     /// Makes a wallet from a backup, with a new enclave key under `passphrase`. It has the same id, keys and recovery
     /// key, and no clients. If any of the backup fails its check, nothing is restored.
+    ///
+    /// `options` must name the enclave and the keychain, unless the wallet had the default kind: else that is `usage`.
+    ///
+    /// The backup cannot know which addresses were given out after it. Each branch of its keys and descriptors passes
+    /// over `skippingAddresses` of them. With nil, a branch's next address is `refused` until the operator has asked
+    /// for its highest used one by index.
     public static func restore(
         _ path: String, recoveryFile: String, folder: String, passphrase: Passphrase,
-        options: WalletOptions = WalletOptions(),
+        options: WalletOptions = WalletOptions(), skippingAddresses: Int? = nil,
         progress: ProgressHandler? = nil
     ) throws -> RestoreReport {
+        guard (0...RestorePoint.mostSkippedAddresses).contains(skippingAddresses ?? 0) else {
+            throw CofferError(
+                .usage, "cannot skip that many addresses", hint: "skip 0 to \(RestorePoint.mostSkippedAddresses)")
+        }
         let founding = Founding(home: Home(folder: folder), options: options, passphrase: passphrase)
         try founding.vacancy()
         var restoration = try Restoration(path, recoveryFile: recoveryFile, progress: progress)
+        try options.requireChoices(toRestore: restoration.reader.manifest)
         let authentication = restoration.reader.authentication
         var summary = BackupSummary(walletID: authentication.walletID.hex)
         let wallet = try founding.found(authentication, action: .walletRestore) { wallet, machineKey in
@@ -41,6 +52,8 @@ extension Wallet {
             manifest.retireEnclaveKeys { $0.id != recoveryID }
             manifest.enclaveKeys.insert(machineKey, at: 0)
             manifest.generation += 1
+            manifest.keychainKind = nil
+            manifest.restores.append(RestorePoint(generation: manifest.generation, skippedAddresses: skippingAddresses))
 
             let (enclaveKeys, newKey) = (manifest.enclaveKeys, wallet.access.withLock { $0.unlocked })
             let generation = manifest.generation
@@ -66,6 +79,29 @@ extension Wallet {
             return manifest
         }
         return RestoreReport(wallet: wallet, backup: summary)
+    }
+}
+
+extension WalletOptions {
+    /// By default a token's short PIN would come to guard a file, and a shared wallet would get a twin that knows
+    /// nothing of what the other machines do. So a restore changes the kind of either only if it is told to.
+    fileprivate func requireChoices(toRestore manifest: Manifest) throws {
+        var missing: [(reason: String, option: String)] = []
+        let hardware = manifest.enclaveKeys.first {
+            $0.isActive && !$0.isRecovery && $0.key.kind != EnclaveSpec.Kind.software.rawValue
+        }
+        if namedEnclave == nil, let hardware {
+            missing.append(("the wallet had a \(hardware.key.kind) enclave", "--enclave SPEC (or `software`)"))
+        }
+        if namedKeychain == nil, manifest.keychainKind != .sqlite {
+            let reason = manifest.keychainKind.map { "the wallet had a \($0.rawValue) keychain" }
+            missing.append(
+                (reason ?? "the backup does not say which keychain the wallet had", "--keychain SPEC (or `sqlite`)"))
+        }
+        guard !missing.isEmpty else { return }
+        throw CofferError(
+            .usage, missing.map(\.reason).listed(),
+            hint: "say where the restored wallet goes, with \(missing.map(\.option).listed())")
     }
 }
 

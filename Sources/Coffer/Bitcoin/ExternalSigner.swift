@@ -58,7 +58,7 @@ package struct ExternalSigner {
             .address(at: steps[4], change: branch.isChange, network: options.network)
         guard try ours == descriptor.address(network: options.network) else { throw notOurs }
         try checkIsNear(Int(steps[4]), in: account)
-        let recorded = try wallet.bitcoinAddress(on: branch, at: Int(steps[4]), network: options.network)
+        let recorded = try wallet.recordBitcoinAddress(on: branch, at: Int(steps[4]), network: options.network)
         return ["address": .string(recorded.description)]
     }
 

@@ -14,7 +14,7 @@ extension Wallet {
         }
         try recordAccounts(accounts)
         let new = DescriptorRecord(descriptorLabel: label, key: key.reference, descriptor: descriptor)
-        let isNew = try edit { _, edit in
+        let isNew = try edit { snapshot, edit in
             let stored = try read(DescriptorRecord.self, new.account)
             if let old = stored.value {
                 guard old.descriptor == descriptor, old.key == new.key else {
@@ -28,7 +28,14 @@ extension Wallet {
             let list = try read(DescriptorList.self, DescriptorList.account(of: key))
             let labels = Set(list.value?.labels ?? []).union([label]).sorted()
             edit.expectations += [stored.unchanged, list.unchanged]
-            edit.changes = [try put(DescriptorList(account: list.name.account, labels: labels)), try put(new)]
+            // A descriptor that is new since a restore had no addresses before it.
+            if let restore = snapshot.manifest.restores.last {
+                edit.changes = try [false, true].map { isChange in
+                    let branch = AddressBranch(descriptorLabel: label, change: isChange)
+                    return try put(RangeRecord(account: branch.account, next: 0, restore: restore.generation))
+                }
+            }
+            edit.changes += [try put(DescriptorList(account: list.name.account, labels: labels)), try put(new)]
             return true
         }
         if isNew {

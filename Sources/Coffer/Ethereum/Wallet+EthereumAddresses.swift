@@ -21,7 +21,7 @@ extension Wallet {
     ) throws {
         let record = try toDerive(as: caller, key: \.key) { try self.record(of: reference, in: $0) }
         if record.key.kind == .single, path == nil, count == 1 { return try body(record.key.ethereumAddress, .root) }
-        try recordEthereumAddresses(of: record, from: path ?? .firstEthereumAddress, count: count, as: caller) {
+        try recordEthereumAddresses(of: record, from: path ?? .firstEthereumAddress, isNamed: path != nil, count: count, as: caller) {
             batch in
             for (address, path) in batch { try body(address, path) }
         }
@@ -29,18 +29,14 @@ extension Wallet {
 
     /// The next unused addresses of an hd key, which no other call on any machine is given, and the first one's index.
     ///
-    /// They follow the highest index that was ever recorded. A key that is disabled gives none.
+    /// They follow the highest index that was ever recorded. A version that is disabled or rotated out gives none.
     public func nextEthereumAddresses(of reference: String, count: Int = 1, as caller: Caller = .operator) throws -> (
         index: Int, addresses: [EthereumAddress]
     ) {
-        let record = try toDerive(as: caller, key: \.key) { snapshot in
-            let record = try self.record(of: reference, in: snapshot)
-            try snapshot.manifest.requireActive(record.key)
-            return record
-        }
+        let record = try toDerive(as: caller, isNext: true, key: \.key) { try self.record(of: reference, in: $0) }
         var addresses: [EthereumAddress] = []
         let index = try recordChildren(
-            of: record, under: DerivationPath.firstEthereumAddress.parent, from: nil, count: count, as: caller
+            of: record, under: DerivationPath.firstEthereumAddress.parent, from: .next, count: count, as: caller
         ) {
             addresses += $0.map(\.address)
         }
@@ -57,8 +53,9 @@ extension Wallet {
 
     typealias PlacedAddress = (address: EthereumAddress, path: DerivationPath)
 
+    /// `isNamed` says that the caller asked for the addresses at this very path, and for nothing else.
     func recordEthereumAddresses(
-        of record: KeyRecord, from first: DerivationPath, count: Int, as caller: Caller = .operator,
+        of record: KeyRecord, from first: DerivationPath, isNamed: Bool = false, count: Int, as caller: Caller = .operator,
         recorded: ([PlacedAddress]) throws -> Void
     ) throws {
         guard caller.client == nil || first.steps.last ?? .max < DerivationPath.hardened else {
@@ -73,7 +70,7 @@ extension Wallet {
         }
         guard last >= DerivationPath.hardened else {
             try recordChildren(
-                of: record, under: first.parent, from: Int(last), count: count, as: caller, recorded: recorded)
+                of: record, under: first.parent, from: AddressStart(Int(last), isNamed: isNamed, by: caller), count: count, as: caller, recorded: recorded)
             return
         }
         let index = Int(last - DerivationPath.hardened)
@@ -88,14 +85,14 @@ extension Wallet {
 
     @discardableResult
     private func recordChildren(
-        of record: KeyRecord, under parent: DerivationPath, from index: Int?, count: Int, as caller: Caller,
+        of record: KeyRecord, under parent: DerivationPath, from start: AddressStart, count: Int, as caller: Caller,
         recorded: ([PlacedAddress]) throws -> Void
     ) throws -> Int {
         let holder = Holder(record.key)
         let parentKey = try extendedKey(of: record, at: parent)
         let isStandard = parent == DerivationPath.firstEthereumAddress.parent
         return try recordAddresses(
-            on: AddressBranch(holder: holder, name: "eth:\(parent)", firstUnused: isStandard ? 1 : 0), from: index,
+            on: AddressBranch(holder: holder, name: "eth:\(parent)", firstUnused: isStandard ? 1 : 0), from: start,
             count: count, as: caller,
             derive: { Self.derived(try parentKey.childKey($0), at: parent.appending($0), of: holder) },
             recorded: recorded)
@@ -109,7 +106,7 @@ extension Wallet {
         let holder = Holder(record.key)
         let keys = try extendedKeys(of: record, at: paths)
         try recordAddresses(
-            on: AddressBranch(holder: holder, name: "eth:\(name)"), from: start, count: paths.count,
+            on: AddressBranch(holder: holder, name: "eth:\(name)"), from: .index(start), count: paths.count,
             derive: { index in
                 let path = paths[Int(index) - start]
                 guard let key = keys[path] else { throw CofferError.noChild(index) }

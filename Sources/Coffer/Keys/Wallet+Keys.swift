@@ -95,6 +95,14 @@ extension Manifest {
                 .refused, "the key \(key.reference) is disabled", hint: "run `coffer key enable \(key.reference)`")
         }
     }
+
+    /// A version that was rotated out still signs, so that it can be swept, but new payments must not be led to it.
+    func requireNewest(_ key: Key) throws {
+        guard let newest = history(of: key.name).newest, newest != key.version else { return }
+        throw CofferError(
+            .refused, "the key \(key.reference) was rotated out, and gives no new addresses",
+            hint: "use \(key.name)@\(newest), or ask for an address of the old version by its index")
+    }
 }
 
 extension CofferError {

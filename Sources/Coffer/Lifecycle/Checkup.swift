@@ -107,10 +107,10 @@ package struct Checkup: Sendable {
                 "if it was stopped, run the same `coffer enclave rotate` again"
             ),
         ]
-        findings += machine.undestroyed.map {
-            Finding(
-                .warning, $0.warning,
-                hint: "connect it and run `coffer enclave rotate`, or \($0.spec.stepsToDestroyKey(label: $0.label))")
+        findings += machine.undestroyed.map { key in
+            let retry = "connect it and run `coffer enclave rotate`, or \(key.spec.stepsToDestroyKey(label: key.label))"
+            let isOwn = (try? Home(folder: folder).isFolder(key.folder)) == true
+            return Finding(.warning, key.warning, hint: isOwn ? retry : key.adviceElsewhere)
         }
         return findings + states.filter(\.0).map { Finding(.warning, $0.1, hint: $0.2) }
     }

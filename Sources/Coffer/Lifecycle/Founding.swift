@@ -3,16 +3,26 @@ import CofferSystem
 /// Where a new wallet keeps its enclave key and its items.
 public struct WalletOptions: Sendable {
     /// The enclave that makes this machine's key.
-    public var enclave: EnclaveSpec
+    public var enclave: EnclaveSpec {
+        get { namedEnclave ?? .software }
+        set { namedEnclave = newValue }
+    }
     /// The keychain, and with it the journal.
-    public var keychain: KeychainSpec
+    public var keychain: KeychainSpec {
+        get { namedKeychain ?? .sqlite }
+        set { namedKeychain = newValue }
+    }
     /// What a guess at the software enclave's passphrase costs. Rotations keep it.
     public var kdfCost: KDFCost
 
-    /// The defaults need no device and no server.
-    public init(enclave: EnclaveSpec = .software, keychain: KeychainSpec = .sqlite, kdfCost: KDFCost = .standard) {
-        self.enclave = enclave
-        self.keychain = keychain
+    /// Nil where the caller chose none. A restore takes a default only if the wallet had that kind.
+    private(set) var namedEnclave: EnclaveSpec?
+    private(set) var namedKeychain: KeychainSpec?
+
+    /// The defaults, the software enclave and SQLite, need no device and no server.
+    public init(enclave: EnclaveSpec? = nil, keychain: KeychainSpec? = nil, kdfCost: KDFCost = .standard) {
+        namedEnclave = enclave
+        namedKeychain = keychain
         self.kdfCost = kdfCost
     }
 }
@@ -157,7 +167,7 @@ struct Founding {
         let manifest = try storage.keychain.read(Manifest.name).map(Manifest.unverified)
         let machines = manifest?.enclaveKeys.filter { !$0.isRecovery }.map(\.id)
         if let id = slot.id, machines ?? [id] == [id] { try storage.erase() }
-        if slot.spec == source.spec { try source.enclave.destroyKey(label: slot.label) }
+        if slot.spec == source.spec, try home.isFolder(slot.folder) { try source.enclave.destroyKey(label: slot.label) }
     }
 
     /// Removes what this run made. Files that it found stay, whatever they hold.

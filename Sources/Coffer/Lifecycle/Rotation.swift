@@ -21,7 +21,7 @@ struct Rotation {
         // What a stopped run left is cleared away, and this one starts afresh: so no passphrase is tried on its key.
         for key in machine.undestroyed {
             if let cause = try destroy(key, pin: nil, using: sources) {
-                remark(on: key, cause, "Coffer will not try again:")
+                try remark(on: key, cause, "Coffer will not try again:")
             }
             try home.update { $0.undestroyed.removeAll { $0 == key } }
         }
@@ -170,9 +170,9 @@ struct Rotation {
         let machine = try home.machine()
         guard let slot = machine[keyPath: place] else { return }
         try wallet.editManifest { $0.retireEnclaveKeys { $0.id == slot.id } }
-        let key = RetiredKey(spec: slot.spec, label: slot.label)
+        let key = RetiredKey(spec: slot.spec, label: slot.label, folder: slot.folder)
         let cause = try destroy(key, pin: place == \.previous ? previousPassphrase : nil, using: sources)
-        if let cause { remark(on: key, cause, "the next rotation tries once more, or") }
+        if let cause { try remark(on: key, cause, "the next rotation tries once more, or") }
         try home.update { machine in
             machine[keyPath: place] = nil
             if cause != nil { machine.undestroyed.append(key) }
@@ -194,6 +194,7 @@ struct Rotation {
         case .absent: return nil
         case .unknown(let cause): return cause
         case .found(let enclave):
+            guard try home.isFolder(key.folder) else { return .madeElsewhere }
             do {
                 try enclave.destroyKey(label: key.label)
                 return nil
@@ -203,9 +204,16 @@ struct Rotation {
         }
     }
 
-    private mutating func remark(on key: RetiredKey, _ cause: CofferError, _ next: String) {
-        remarks.append("\(key.warning) (\(cause.message)); \(next) \(key.spec.stepsToDestroyKey(label: key.label))")
+    private mutating func remark(on key: RetiredKey, _ cause: CofferError, _ next: String) throws {
+        let advice =
+            try home.isFolder(key.folder) ? "\(next) \(key.spec.stepsToDestroyKey(label: key.label))" : key.adviceElsewhere
+        remarks.append("\(key.warning) (\(cause.message)); \(advice)")
     }
+}
+
+extension CofferError {
+    fileprivate static let madeElsewhere: CofferError = CofferError(
+        .refused, "it was left there, since this folder is not known to have made it", hint: "destroy it by hand")
 }
 
 extension Manifest {

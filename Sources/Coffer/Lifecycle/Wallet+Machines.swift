@@ -49,7 +49,7 @@ extension Wallet {
             let earlier = try unfinished()
             if earlier?.current == nil {
                 let source = try UnlockedKey.Source(options.enclave, passphrase: passphrase, cost: options.kdfCost)
-                if let stray = earlier?.pending, stray.spec == source.spec {
+                if let stray = earlier?.pending, stray.spec == source.spec, try home.isFolder(stray.folder) {
                     try source.enclave.destroyKey(label: stray.label)
                 }
                 try home.replace { _ in fresh }
@@ -134,12 +134,20 @@ extension Wallet {
     /// Returns the ids that went: two if that machine was rotating, and none if the key was retired already. It is
     /// `refused` if the machine has gone on to another key, since retiring this one would not stop it.
     ///
+    /// The only recovery key is `refused` too, unless the wallet is to go on `withoutRecovery`, and so without backups.
+    ///
     /// It does not take back what its holder could read before: after a leak, make a new wallet and move the funds.
     @discardableResult
-    public func retireEnclaveKey(_ id: String, progress: ProgressHandler? = nil) throws -> [String] {
+    public func retireEnclaveKey(_ id: String, withoutRecovery: Bool = false, progress: ProgressHandler? = nil) throws -> [String] {
         let ids = try edit { snapshot, edit -> [String] in
             guard let entry = try snapshot.entry(toRetire: id) else { return [] }
             var manifest = snapshot.manifest
+            guard withoutRecovery || manifest.recoveryKeyIDs != [id] else {
+                throw CofferError(
+                    .refused, "the enclave key \(id) is the only recovery key",
+                    hint: "replace it with `coffer enclave rotate --recovery-out FILE`; "
+                        + "or add --no-recovery, and a lost passphrase or enclave loses every key")
+            }
             if entry.isRecovery, entry.isActive { manifest.backup = Manifest.BackupMark() }
             manifest.retireEnclaveKeys(where: entry.sharesMachine)
             try put(next: &manifest, in: &edit)

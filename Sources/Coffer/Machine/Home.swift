@@ -44,6 +44,18 @@ final class Home: Sendable {
                 hint: "run the same `coffer init` or `coffer restore` again")
     }
 
+    /// What to record beside a key that is made in `spec`; nil where no device keeps the key.
+    func identity(forKeyIn spec: EnclaveSpec) throws -> FolderIdentity? {
+        spec.keepsKeys ? try folder.map(FolderIdentity.init(of:)) : nil
+    }
+
+    /// Whether this is the folder that made a device's key, and so may destroy it. A copy of the folder must not, since
+    /// the original still uses that key. Where no folder was recorded, this one may be such a copy.
+    func isFolder(_ recorded: FolderIdentity?) throws -> Bool {
+        guard let folder, let recorded else { return false }
+        return try FolderIdentity(of: folder).isSameFolder(as: recorded)
+    }
+
     /// The names of the SQLite files in the folder.
     func databaseFiles() throws -> [String] {
         guard let folder, try Path.status(of: folder)?.isFolder == true else { return [] }

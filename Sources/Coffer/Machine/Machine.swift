@@ -1,3 +1,5 @@
+import CofferSystem
+
 /// What one machine knows of its wallet outside the keychain, and so can hold the keychain to.
 struct Machine: Equatable, Sendable {
     enum Stage: String, CaseIterable {
@@ -70,6 +72,8 @@ extension Machine {
 struct EnclaveSlot: Equatable, Sendable {
     let spec: EnclaveSpec
     let label: String
+    /// The folder that made the key, if a device keeps it.
+    let folder: FolderIdentity?
     private var publicKey: [UInt8] = []
     private var blob: [UInt8] = []
     /// Tells a damaged blob from a wrong passphrase, which look alike to an enclave.
@@ -77,8 +81,9 @@ struct EnclaveSlot: Equatable, Sendable {
     /// Nil until the key is made.
     private(set) var id: String?
 
-    init(spec: EnclaveSpec) throws {
+    init(spec: EnclaveSpec, folder: FolderIdentity? = nil) throws {
         self.spec = spec
+        self.folder = folder
         label = try randomBytes(16).hex
     }
 
@@ -86,6 +91,7 @@ struct EnclaveSlot: Equatable, Sendable {
         let fields = try field.object()
         spec = try fields.required("enclave").parsed(by: EnclaveSpec.init(parsing:))
         label = try fields.required("label").string()
+        folder = try fields["folder"].map(FolderIdentity.init(_:))
         publicKey = try fields.required("publicKey").hex()
         blob = try fields.required("blob").base64()
         checksum = try fields.required("checksum").string()
@@ -93,10 +99,10 @@ struct EnclaveSlot: Equatable, Sendable {
     }
 
     var json: JSON {
-        [
+        .members([
             "enclave": .string(spec.description), "label": .string(label), "publicKey": .string(publicKey.hex),
-            "blob": .string(blob.base64), "checksum": .string(checksum),
-        ]
+            "blob": .string(blob.base64), "checksum": .string(checksum), "folder": folder?.json,
+        ])
     }
 
     mutating func fill(with handle: EnclaveKeyHandle) {

@@ -45,7 +45,7 @@ struct UnlockedKey: Sendable {
 
     /// Makes the machine's pending enclave key. Its label is recorded first, so a kill cannot strand it in a device.
     static func makePending(in source: Source, home: Home) throws -> UnlockedKey {
-        var slot = try EnclaveSlot(spec: source.spec)
+        var slot = try EnclaveSlot(spec: source.spec, folder: home.identity(forKeyIn: source.spec))
         try home.update { $0.pending = slot }
         slot.fill(with: try source.enclave.makeKey(label: slot.label, for: .agreement))
         try home.update { $0.pending = slot }

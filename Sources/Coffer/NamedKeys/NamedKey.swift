@@ -1,3 +1,5 @@
+import CofferSystem
+
 /// A P-256 key that was made in the enclave for a user's own signing or decrypting. It is never imported or exported,
 /// and is never one of the keys that wrap the wallet's.
 public struct NamedKey: Hashable, Sendable {
@@ -59,6 +61,8 @@ struct NamedKeyRecord: Withdrawable {
     let enclave: EnclaveSpec
     /// The key's label in its enclave.
     let id: String
+    /// The folder that made it, if a device keeps it.
+    let folder: FolderIdentity?
     var made: (publicKey: NISTPublicKey, blob: [UInt8])?
 
     static let kind: ItemKind = .p256
@@ -72,6 +76,7 @@ struct NamedKeyRecord: Withdrawable {
         .members([
             "for": .string(purpose.rawValue), "enclave": .string(enclave.description), "id": .string(id),
             "publicKey": made.map { .string($0.publicKey.x963.hex) }, "blob": made.map { .string($0.blob.base64) },
+            "folder": folder?.json,
         ])
     }
 }
@@ -82,6 +87,7 @@ extension NamedKeyRecord {
         purpose = try content.required("for").choice()
         enclave = try content.required("enclave").parsed(by: EnclaveSpec.init(parsing:))
         id = try content.required("id").string()
+        folder = try content["folder"].map(FolderIdentity.init(_:))
         made = try content["publicKey"].map {
             (try NISTPublicKey(x963: $0.hex()), try content.required("blob").base64())
         }

@@ -128,6 +128,12 @@ extension NamedKeyRecord {
                 : "use it where it was made; if it is gone for good, \(giveUp)")
     }
 
+    var madeElsewhere: CofferError {
+        CofferError(
+            .locked, "this folder is not known to have made the P-256 key \"\(account)\", and another may still use it",
+            hint: "delete it from the folder that made it, or \(giveUp), which says how to destroy it by hand")
+    }
+
     /// An enclave points to `recover` for a key that it has lost, which helps only the keys that wrap.
     fileprivate func explaining<Value>(_ body: () throws -> Value) throws -> Value {
         do {

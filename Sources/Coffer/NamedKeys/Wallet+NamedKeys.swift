@@ -8,9 +8,10 @@ extension Wallet {
     public func makeNamedKey(_ name: String, for purpose: NamedKey.Purpose) throws -> NamedKey {
         try checkedName(name, of: "P-256 key")
         let taken = CofferError(.exists, "there is already a P-256 key \"\(name)\"", hint: "choose another name")
+        let spec = try home.machine().current?.spec ?? .software
         var record = NamedKeyRecord(
-            account: name, purpose: purpose, enclave: try home.machine().current?.spec ?? .software,
-            id: try randomBytes(16).hex)
+            account: name, purpose: purpose, enclave: spec, id: try randomBytes(16).hex,
+            folder: try home.identity(forKeyIn: spec))
         let stray = try edit { snapshot, edit in
             let stored = try read(NamedKeyRecord.self, name, in: snapshot)
             guard stored.value?.made == nil else { throw taken }
@@ -18,7 +19,7 @@ extension Wallet {
             edit.changes = [try put(record)]
             return stored.value
         }
-        if let stray, case .found(let enclave) = try whereabouts(of: stray) { try enclave.destroyKey(label: stray.id) }
+        if let stray, try home.isFolder(stray.folder), case .found(let enclave) = try whereabouts(of: stray) { try enclave.destroyKey(label: stray.id) }
 
         let enclave = try open(record.enclave, for: record)
         let handle = try enclave.makeKey(label: record.id, for: record.enclavePurpose)
@@ -57,8 +58,9 @@ extension Wallet {
 
     /// Destroys a named key. What was encrypted to it can no longer be read.
     ///
-    /// If its device is out of reach or does not have it, that is `locked`. With `force`, the wallet forgets the key all
-    /// the same, and the result tells a person what may be left of it. The result is nil if it was destroyed.
+    /// If its device is out of reach or does not have it, or another folder made it there, that is `locked`. With
+    /// `force`, the wallet forgets the key all the same, and the result tells a person what may be left of it. The
+    /// result is nil if it was destroyed.
     @discardableResult
     public func deleteNamedKey(_ name: String, force: Bool = false) throws -> String? {
         guard let record = try read(NamedKeyRecord.self, checkedName(name, of: "P-256 key")).value else {
@@ -83,6 +85,7 @@ extension Wallet {
         guard record.enclave.keepsKeys else { return }
         switch try whereabouts(of: record) {
         case .found(let enclave):
+            guard try home.isFolder(record.folder) else { throw record.madeElsewhere }
             // The item first says that there may be no key, so that a second run does not take it for a lost one.
             var unmade = record
             unmade.made = nil

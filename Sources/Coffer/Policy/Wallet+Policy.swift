@@ -15,7 +15,7 @@ extension Wallet {
         }
     }
 
-    /// What the wallet has an address on record for, whoever asks.
+    /// What the wallet has an address on record for, whoever asks. A disabled key is left out: it may have leaked.
     func holders(of destination: Destination, in snapshot: Snapshot) throws -> [AddressHolder] {
         let account =
             switch destination {
@@ -26,9 +26,10 @@ extension Wallet {
         guard account.utf8.count <= 128 else { return [] }
         return try (read(AddressRecord.self, account).value?.owners ?? []).compactMap { owner in
             if let label = owner.holder.descriptorLabel { return .descriptor(label: label) }
-            return try record(heldBy: owner.holder, in: snapshot.whole).map {
-                .key(name: $0.key.name, version: $0.key.version)
+            guard let key = try record(heldBy: owner.holder, in: snapshot.whole)?.key, key.state == .active else {
+                return nil
             }
+            return .key(name: key.name, version: key.version, coinType: owner.path.coinType)
         }
     }
 

@@ -19,6 +19,10 @@ package struct Manifest: Record {
     /// The ids of named P-256 keys and stored keys that were deleted.
     var withdrawn: [String] = []
     var backup: BackupMark = BackupMark()
+    /// Oldest first.
+    var restores: [RestorePoint] = []
+    /// Only in a backup's manifest: the kind of keychain that the wallet had. Backups of format 1 do not say.
+    var keychainKind: KeychainSpec.Kind?
     /// In the order of their names.
     var clients: [Client] = []
     var policy: StoredPolicy = .empty
@@ -53,14 +57,16 @@ package struct Manifest: Record {
     package var account: String { Self.name.account }
 
     package var content: JSON {
-        [
+        .members([
             "walletId": .string(walletID), "generation": .integer(generation),
             "enclaveKeys": .array(enclaveKeys.map(\.json)), "retired": .strings(retired),
             "keys": .object(histories.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }),
             "withdrawn": .strings(withdrawn),
-            "backup": ["generation": .integer(backup.generation), "keys": .integer(backup.keyCount)],
+            "backup": .members(["generation": .integer(backup.generation), "keys": .integer(backup.keyCount)]),
             "clients": .array(clients.map(\.stored)), "policy": policy.json,
-        ]
+            "restores": restores.isEmpty ? nil : .array(restores.map(\.json)),
+            "keychain": keychainKind.map { .string($0.rawValue) },
+        ])
     }
 
     package init(account: String, content: JSONFields) throws {
@@ -74,6 +80,8 @@ package struct Manifest: Record {
         let mark = try content.required("backup").object()
         backup = BackupMark(
             generation: try mark.required("generation").integer(), keyCount: try mark.required("keys").integer())
+        restores = try content["restores"]?.map(RestorePoint.init) ?? []
+        keychainKind = try content["keychain"]?.choice()
         clients = try content.required("clients").map(Client.init(stored:))
         policy = try StoredPolicy(content.required("policy"))
     }

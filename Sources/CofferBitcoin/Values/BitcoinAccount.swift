@@ -42,7 +42,7 @@ package struct BitcoinAccount: Hashable, Sendable {
 
 extension DerivationPath {
     /// The coin type, if the path follows a BIP that gives it one.
-    var coinType: UInt32? {
+    package var coinType: UInt32? {
         guard steps.count >= 2, steps[1] >= Self.hardened, [44, 48, 49, 84, 86, 87].contains(steps[0] ^ Self.hardened)
         else { return nil }
         return steps[1] - Self.hardened

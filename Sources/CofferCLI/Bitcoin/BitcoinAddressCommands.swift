@@ -32,7 +32,7 @@ extension Command {
     ) { call in
         let (branch, network) = (try branch(call), call.bitcoinNetwork)
         let count = try call.integer(count, in: 1...Int(DerivationPath.hardened)) ?? 1
-        var index = try call.bitcoinIndex()
+        var index = call.has(BitcoinOption.index) ? try call.bitcoinIndex() : nil
         let wallet = try call.wallet()
         if call.has(next) { index = try wallet.nextBitcoinAddresses(on: branch, count: count, network: network).index }
         call.output.warnIfDisabled(try wallet.key(of: branch, network: network))
@@ -41,7 +41,7 @@ extension Command {
                 try listing.add(
                     line: address.description,
                     json: [
-                        "address": .string(address.description), "index": .integer(index + listing.count),
+                        "address": .string(address.description), "index": .integer((index ?? 0) + listing.count),
                         "path": .string(path.description),
                     ])
             }

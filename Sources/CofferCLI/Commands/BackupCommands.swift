@@ -25,19 +25,24 @@ extension Command {
         call.output.remark("rehearse a restore with `coffer verify --backup FILE --recovery-file FILE`")
     }
 
+    private static let skipAddresses: Parameter = .option(
+        "--skip-addresses", "N", "At most N addresses of any branch were given out since the backup: pass over them")
+
     static let restore: Command = Command(
         "restore", summary: "Make a new wallet from a backup",
         details: """
             The new wallet has the same id, keys and recovery key, and a new enclave key under the passphrase that is
-            given now. If any of the backup fails its check, nothing is restored.
+            given now. If any of the backup fails its check, nothing is restored. Name --enclave and --keychain unless
+            the wallet had the default kinds.
             """,
-        parameters: [oldBackup, .recoveryFile.required, .enclave, .keychain, .kdfCost],
+        parameters: [oldBackup, .recoveryFile.required, .enclave, .keychain, .kdfCost, skipAddresses],
         example: "coffer restore backup.json --recovery-file recovery.pem"
     ) { call in
         let (folder, options) = (try call.walletFolder(), try call.walletOptions())
+        let skipped = try call.integer(skipAddresses, in: 0...Int(Int32.max))
         let report = try Wallet.restore(
             call[oldBackup] ?? "-", recoveryFile: call.value(.recoveryFile), folder: folder,
-            passphrase: call.newPassphrase, options: options, progress: call.output.progress("Restoring"))
+            passphrase: call.newPassphrase, options: options, skippingAddresses: skipped, progress: call.output.progress("Restoring"))
         let status = try report.wallet.status()
         var json = status.json
         json["lostP256Keys"] = .strings(report.backup.lostNamedKeys)
@@ -47,6 +52,10 @@ extension Command {
         call.output.warnOfLostNamedKeys(in: report.backup)
         call.output.warn(of: report.wallet)
         call.output.warnIfLow(options.kdfCost)
+        if skipped == nil {
+            call.output.remark(
+                "without --skip-addresses, a branch gives no next address until you ask for its highest used one by --index")
+        }
         call.output.remark("a backup holds no clients and no journal: add the clients again; limits start from zero")
         call.output.remark("put the recovery file back offline")
     }

@@ -105,16 +105,19 @@ extension Command {
             json: json)
     }
 
+    private static let withoutRecovery: Parameter = .flag(
+        "--no-recovery", "Retire even the only recovery key: a lost passphrase or enclave then loses every key")
+
     static let enclaveRetire: Command = Command(
         "enclave retire", summary: "Remove another machine's key, or the recovery key",
         details: """
             That machine stops from its next request, even in the middle of a rotation. If it has rotated since it had
             this id, the command exits 4 and names its present key.
             """,
-        parameters: [enclaveKeyID], example: "coffer enclave retire 9d41b7e02c6f48a3b5e8d0c17a2f6394"
+        parameters: [enclaveKeyID, withoutRecovery], example: "coffer enclave retire 9d41b7e02c6f48a3b5e8d0c17a2f6394"
     ) { call in
         let (id, wallet) = (try call.value(enclaveKeyID), try call.wallet())
-        let ids = try wallet.retireEnclaveKey(id, progress: call.output.progress("Removing envelopes"))
+        let ids = try wallet.retireEnclaveKey(id, withoutRecovery: call.has(withoutRecovery), progress: call.output.progress("Removing envelopes"))
         call.output.print(
             ids.isEmpty
                 ? "The enclave key \(id) is already retired; nothing changed"

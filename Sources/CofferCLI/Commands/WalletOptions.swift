@@ -18,8 +18,8 @@ extension Parameter {
 extension Invocation {
     func walletOptions() throws -> WalletOptions {
         WalletOptions(
-            enclave: try parsed(.enclave, by: EnclaveSpec.init) ?? .software,
-            keychain: try parsed(.keychain, by: KeychainSpec.init) ?? .sqlite,
+            enclave: try parsed(.enclave, by: EnclaveSpec.init),
+            keychain: try parsed(.keychain, by: KeychainSpec.init),
             kdfCost: self[.kdfCost].flatMap(KDFCost.init) ?? .standard)
     }
 

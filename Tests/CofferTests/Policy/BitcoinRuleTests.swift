@@ -117,6 +117,17 @@ struct BitcoinRuleTests {
         #expect(try till.refusal(till.psbt(0, to: [0x6A])).mentions("output 0"))
     }
 
+    @Test func `mainnet coins do not go to a recipient key's testnet account`() throws {
+        let till = try Till(.bitcoinSpend(to: [.key("vault")]))
+        let wallet = till.shop.wallet
+        try wallet.makeKey(named: "vault", kind: .hd)
+        let mainnet = try wallet.bitcoinAddress(on: .key("vault"))
+        let testnet = try wallet.bitcoinAddress(on: .key("vault"), network: .testnet)
+        #expect(try till.refusal(till.psbt(600, to: testnet.script)).mentions("output 0"))
+        #expect(try till.refusal(till.psbt(600, to: testnet.script), network: .testnet) != nil)
+        #expect(try till.refusal(till.psbt(600, to: mainnet.script)) == nil)
+    }
+
     @Test func `a key among the recipients means its recorded addresses`() throws {
         let till = try Till(.bitcoinSpend(to: [.key("cold")]))
         let (cold, hot) = try (

@@ -106,7 +106,7 @@ struct ClientTests {
         #expect(try shop.wallet.owner(of: address, as: Shop.caller) == nil)
         try shop.wallet.disableKey("cold")
         #expect(errors() == whileThere)
-        try shop.wallet.deleteKey("cold")
+        try shop.wallet.deleteKey("cold", withoutBackup: true)
         #expect(errors() == whileThere)
     }
 

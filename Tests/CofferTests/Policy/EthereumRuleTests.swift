@@ -194,7 +194,10 @@ struct EthereumRuleTests {
             #expect(try shop.refusal(shop.transaction(to: address)) == nil)
         }
         #expect(try shop.refusal(shop.transaction(to: shop.wallet.key("cold").ethereumAddress)) != nil)
-        try shop.wallet.deleteKey(shop.wallet.disableKey("vault@1"))
+        try shop.wallet.disableKey("vault@1")
+        #expect(try shop.refusal(shop.transaction(to: old.ethereumAddress)) != nil)
+        #expect(try shop.refusal(shop.transaction(to: new.ethereumAddress)) == nil)
+        try shop.wallet.deleteKey("vault@1", withoutBackup: true)
         #expect(try shop.refusal(shop.transaction(to: child)) != nil)
     }
 

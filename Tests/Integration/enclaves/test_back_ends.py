@@ -42,7 +42,7 @@ def test_a_wallet_lives_its_whole_life_on_every_back_end(back_end, make_wallet):
 
     wallet.run("backup", wallet.home / "backup.json")
     # A Secret Service holds a wallet once, so that one is restored to the default keychain.
-    options = back_end if back_end[0] == "--enclave" else []
+    options = back_end if back_end[0] == "--enclave" else ["--keychain", "sqlite"]
     twin = make_wallet(init=False)
     twin.run(
         "restore", wallet.home / "backup.json", "--recovery-file", wallet.recovery_file, "--kdf-cost=low", *options

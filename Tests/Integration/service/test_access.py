@@ -79,7 +79,7 @@ def test_a_client_cannot_tell_a_key_outside_its_rules_from_none(app, wallet):
 
     before = answers()
     wallet.run("key", "disable", "cold")
-    wallet.run("key", "delete", "cold", "--confirm", "cold")
+    wallet.run("key", "delete", "cold", "--confirm", "cold", "--no-backup")
     assert answers() == before
 
 

@@ -1,0 +1,37 @@
+import CofferEncoding
+
+/// Tells a folder from its copies. It is what the file system knows of the folder, so copying files does not copy it.
+package struct FolderIdentity: Hashable, Sendable {
+    private let fileSystem: String
+    private let inode: String
+    private let device: String
+    private let path: String
+
+    package init(of folder: String) throws {
+        var (status, volume) = (stat(), statvfs())
+        try systemCall("look at \(Path.quoted(folder))") { stat(folder, &status) }
+        try systemCall("look at the file system of \(Path.quoted(folder))") { statvfs(folder, &volume) }
+        (fileSystem, inode, device) = ("\(volume.f_fsid)", "\(status.st_ino)", "\(status.st_dev)")
+        path = Path.resolvingLinks(folder)
+    }
+
+    /// Whether the two are one folder, which may have been renamed within its file system.
+    ///
+    /// A disk's snapshot that is mounted beside it has the same inodes, but another device and another path. One of
+    /// those alone may change: a reboot can renumber devices, and a rename changes the path.
+    package func isSameFolder(as other: FolderIdentity) -> Bool {
+        fileSystem == other.fileSystem && inode == other.inode && (device == other.device || path == other.path)
+    }
+
+    package var json: JSON {
+        ["fileSystem": .string(fileSystem), "inode": .string(inode), "device": .string(device), "path": .string(path)]
+    }
+
+    package init(_ field: JSONField) throws {
+        let fields = try field.object()
+        fileSystem = try fields.required("fileSystem").string()
+        inode = try fields.required("inode").string()
+        device = try fields.required("device").string()
+        path = try fields.required("path").string()
+    }
+}
