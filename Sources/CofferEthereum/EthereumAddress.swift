@@ -9,6 +9,7 @@ public struct EthereumAddress: Hashable, Sendable, CustomStringConvertible {
     private var tail: UInt32
 
     static let count: Int = 20
+    package static let zero: EthereumAddress = [UInt8](repeating: 0, count: count).withUnsafeBytes(Self.init(loading:))
 
     /// Takes 20 bytes as they are; any other count is `badInput`.
     public init(bytes: [UInt8]) throws {

@@ -8,13 +8,17 @@ public struct EthereumGuards: Hashable, Sendable {
     public var maxFee: EthereumAmount?
     /// Whether to sign a transaction or authorization that names no chain, and so may be replayed on any.
     public var allowsUnprotected: Bool
+    /// Whether to sign a known burn: ether or tokens to the zero address, a token to its own contract, or ether with
+    /// no recipient and no code. For a client the policy alone decides this.
+    public var allowsBurn: Bool
     /// The only chain to sign for; nil for any. Messages, and typed data that names no chain, are signed all the same.
     package var onlyChain: UInt256?
 
-    /// Makes guards. By default they refuse a fee over 1 ether, and a chain id of zero.
-    public init(maxFee: EthereumAmount? = .ether(1), allowsUnprotected: Bool = false) {
+    /// Makes guards. By default they refuse a fee over 1 ether, a chain id of zero, and a known burn.
+    public init(maxFee: EthereumAmount? = .ether(1), allowsUnprotected: Bool = false, allowsBurn: Bool = false) {
         self.maxFee = maxFee
         self.allowsUnprotected = allowsUnprotected
+        self.allowsBurn = allowsBurn
     }
 
     /// For a client with no guards of its own. The policy keeps the default ones, unless a rule has its own fee cap.
@@ -41,6 +45,10 @@ public struct EthereumGuards: Hashable, Sendable {
             throw CofferError(
                 .refused, "the fee could reach \(intent.greatestFeeInWords), which is over the cap of \(maxFee)",
                 hint: "check that the prices are in wei, or raise the cap with --max-fee")
+        }
+        if let burn = intent.burn, !allowsBurn {
+            throw CofferError(
+                .refused, burn.description, hint: "check the recipient; if the burn is meant, pass --allow-burn")
         }
     }
 }

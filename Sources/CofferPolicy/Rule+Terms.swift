@@ -39,15 +39,28 @@ extension Policy.Rule {
         case .tokenTransfer(let token, _, _) where asset != .token(token):
             failures = ["it is not for the token \(token)"]
         case .call(_, let selector): failures = [failure(ofCall: selector)]
-        case .deploy where intent.burnsEther: failures = ["the new contract has no code, so its ether would be lost"]
         case .typedData(let type, _, let isPermit): failures = [failure(ofType: type, isPermit: isPermit)]
         default: break
         }
         if let recipients, try !(to.map { try recipients.admits(.ethereum($0), book: book) } ?? false) {
             failures.append("its \"to\" does not list \(to?.description ?? "a request with no verifying contract")")
         }
+        if let burn = intent.burn, try !allows(burn, book: book) { failures.append(burn.description) }
         failures.append(failure(ofAmount: amount))
         return failures.compactMap { $0 } + failuresOfChainAndFee(intent)
+    }
+
+    /// A rule allows a burn only if its `to` lists the address that would get the funds.
+    private func allows(_ burn: EthereumBurn, book: AddressBook) throws -> Bool {
+        let recipient: EthereumAddress? =
+            switch burn {
+            case .etherToNobody: nil
+            case .etherToZeroAddress, .tokensToZeroAddress: .zero
+            // The other kinds of rule list a token's contract in order to call it, which is no consent to pay it.
+            case .tokensToTheirContract(let token): kind == .ethereumToken ? token : nil
+            }
+        guard let recipient, let recipients else { return false }
+        return try recipients.admits(.ethereum(recipient), book: book)
     }
 
     /// The terms that even a cancel must meet.
@@ -82,7 +95,8 @@ extension Policy.Rule {
         guard intent.isBinding, let fee = intent.fee else {
             return ["an input's amount is not proven, or its sighash would let the transaction be changed"]
         }
-        var failures: [String?] = []
+        // An output that burns coins has no address, so no rule can list it.
+        var failures: [String?] = [intent.burn]
         if let network, !intent.spends(on: network) {
             failures.append("an input's path is not one of its network, \(network.rawValue)")
         }

@@ -244,7 +244,7 @@ BLANK_DELEGATION = {"chainId": 1, "address": RECIPIENT, "nonce": 0, "yParity": 0
     ],
 )
 def test_a_loss_is_signed_with_the_warning_that_inspect_gives(keys, changes, warning):
-    result = keys.run("eth", "sign", "--key", "hot", "--json", input=transfer(**changes))
+    result = keys.run("eth", "sign", "--key", "hot", "--json", "--allow-burn", input=transfer(**changes))
     assert result.json["raw"] == signed_by_peer(transfer(**changes))
     [shown] = keys.json("eth", "inspect", input=result.stdout)["warnings"]
     assert warning in shown
@@ -255,10 +255,10 @@ def test_a_batch_sums_up_its_losses_and_the_lines_that_exclude_each_other(keys):
     lines = [transfer(), transfer(), transfer(chainId=5, value=2), transfer(value=2), transfer(value=3)]
     lines += [transfer(nonce=nonce, to=None) for nonce in (1, 2, 3)]
     lines = [line | {"from": ADDRESS} for line in lines] + [sent_by(hd_account(0).address, value=4)]
-    result = keys.run("eth", "sign", "--batch", input="\n" + json_lines(lines))
+    result = keys.run("eth", "sign", "--batch", "--allow-burn", input="\n" + json_lines(lines))
     assert len(result.lines) == 9
     assert result.stderr.replace("coffer: warning: ", "").splitlines() == [
-        "line 7: there is no recipient and no code, so any ether sent is lost (and 2 more lines like it)",
+        "line 7: there is no recipient and no code, so the ether sent is lost (and 2 more lines like it)",
         "line 5: line 2 has the same chain, sender and nonce, so only one can be mined (and 1 more line like it)",
     ]
 

@@ -22,7 +22,7 @@ from support.ethereum import (
     with_hex_quantities,
 )
 
-NO_GUARDS = ("--max-fee", "none", "--allow-unprotected")
+NO_GUARDS = ("--max-fee", "none", "--allow-unprotected", "--allow-burn")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ package struct ExternalSigner {
     private let wallet: Wallet
     private let key: Key
     private let options: BitcoinSigningOptions
+    private var network: BitcoinNetwork { options.network ?? .mainnet }
 
     /// Core's names for the networks.
     package static let chains: KeyValuePairs<String, BitcoinNetwork> = [
@@ -46,19 +47,19 @@ package struct ExternalSigner {
         let descriptor = try BitcoinDescriptor(parsing: text)
         let origins = descriptor.origins(at: 0, change: false)
         let notOurs = CofferError(
-            .badInput, "the descriptor is not that of one address of \(key.reference) on \(options.network.rawValue)",
+            .badInput, "the descriptor is not that of one address of \(key.reference) on \(network.rawValue)",
             hint: "do not use the address; check which key and network Core's wallet was made with")
         guard !descriptor.isRanged, origins.count == 1, origins[0].fingerprint == key.fingerprint,
-            let account = BitcoinAccount(holding: origins[0].path), account.coinType == options.network.coinType
+            let account = BitcoinAccount(holding: origins[0].path), account.coinType == network.coinType
         else { throw notOurs }
         let steps = origins[0].path.steps
         let branch = BitcoinBranch.key(
             key.reference, type: account.type, account: account.number, change: steps[3] == 1)
         let ours = try self.descriptor(of: branch)
-            .address(at: steps[4], change: branch.isChange, network: options.network)
-        guard try ours == descriptor.address(network: options.network) else { throw notOurs }
+            .address(at: steps[4], change: branch.isChange, network: network)
+        guard try ours == descriptor.address(network: network) else { throw notOurs }
         try checkIsNear(Int(steps[4]), in: account)
-        let recorded = try wallet.recordBitcoinAddress(on: branch, at: Int(steps[4]), network: options.network)
+        let recorded = try wallet.recordBitcoinAddress(on: branch, at: Int(steps[4]), network: network)
         return ["address": .string(recorded.description)]
     }
 
@@ -67,7 +68,7 @@ package struct ExternalSigner {
 
     /// The node may name any account, so none is recorded on its word.
     private func descriptor(of branch: BitcoinBranch) throws -> BitcoinDescriptor {
-        try wallet.withSnapshot { try wallet.resolve(branch, network: options.network, in: $0).descriptor }
+        try wallet.withSnapshot { try wallet.resolve(branch, network: network, in: $0).descriptor }
     }
 
     /// The records tell how far out change may lie, so the node may not move them further than change could.

@@ -18,13 +18,15 @@ package struct BitcoinMessageIntent: Intent {
 
 extension Pipeline {
     func sign(_ psbt: PSBT, with reference: String, options: BitcoinSigningOptions) throws -> SignedPSBT {
-        var accounts: [AccountRecord] = []
+        var (accounts, signers): ([AccountRecord], [Key]) = ([], [])
         let signed = try sign { snapshot in
             let (job, unrecorded) = try examine(psbt, with: reference, options: options, in: snapshot)
-            accounts = unrecorded
+            (accounts, signers) = (unrecorded, job.parts.map(\.record.key))
             return [job]
         }[0]
-        // The records only save later sessions, so a signature that is journalled is not lost for want of them.
+        // This follows the commit, so that a refused request moves nothing. If it fails, no signature is released.
+        try wallet.recordChange(of: signed.intent, signedBy: signers)
+        // The account records only save later sessions, so a signature that is journalled is not lost for want of them.
         try? wallet.recordAccounts(accounts)
         return signed
     }
@@ -40,6 +42,7 @@ extension Pipeline {
         let plan = try journallingRefusal(of: .bitcoinSign, key: keys.records[0].key, intent: review?.intent) {
             let made = try BitcoinReview(psbt, network: options.network, keys: keys)
             review = made
+            if caller.client != nil { try keys.requireChangeInClientReach(of: made.intent) }
             return try BitcoinSigningPlan(made, options: options)
         }
         let parts = try plan.requests.map {

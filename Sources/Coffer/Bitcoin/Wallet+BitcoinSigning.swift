@@ -4,7 +4,7 @@ extension Wallet {
     /// What a PSBT would do if a key signed it. Nothing is signed.
     ///
     /// A PSBT that contradicts itself, as forged change does, is `badInput`.
-    public func inspect(_ psbt: PSBT, for reference: String, network: BitcoinNetwork = .mainnet) throws -> BitcoinIntent
+    public func inspect(_ psbt: PSBT, for reference: String, network: BitcoinNetwork? = nil) throws -> BitcoinIntent
     {
         try review(psbt, for: reference, network: network).intent
     }
@@ -44,7 +44,7 @@ extension Wallet {
         try await offloaded { try self.sign(message, on: branch, at: index, network: network, as: caller) }
     }
 
-    package func review(_ psbt: PSBT, for reference: String, network: BitcoinNetwork) throws -> BitcoinReview {
+    package func review(_ psbt: PSBT, for reference: String, network: BitcoinNetwork?) throws -> BitcoinReview {
         let (review, accounts) = try withSnapshot { snapshot in
             let keys = try BitcoinKeys(reference, of: self, in: snapshot)
             let review = try BitcoinReview(psbt, network: network, keys: keys)

@@ -59,6 +59,9 @@ extension Pipeline {
             try signers.signer(from: request.from)
         }
         let intent = request.intent(from: signer.address)
+        // A client's burn is judged by the policy, which allows it only to an address that a rule lists.
+        var guards = guards
+        if caller.client != nil { guards.allowsBurn = true }
         try journallingRefusal(of: action, key: signer.record.key, intent: intent) { try guards.check(intent) }
         let asked = DigestRequest(
             digest: digest, scheme: .recoverableECDSA, path: signer.path, publicKey: signer.publicKey)

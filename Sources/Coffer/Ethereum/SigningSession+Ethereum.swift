@@ -21,8 +21,10 @@ extension SigningSession {
     }
 
     /// Signs typed data, under EIP-712.
-    public func sign(_ data: EthereumTypedData, at path: DerivationPath? = nil) throws -> EthereumSignature {
-        try pipeline.sign(data, with: account(at: path))
+    public func sign(
+        _ data: EthereumTypedData, at path: DerivationPath? = nil, guards: EthereumGuards = EthereumGuards()
+    ) throws -> EthereumSignature {
+        try pipeline.sign(data, with: account(at: path), guards: guards)
     }
 
     /// Signs an authorization, under EIP-7702.

@@ -27,10 +27,11 @@ extension Wallet {
     }
 
     /// Signs typed data, under EIP-712.
-    public func sign(_ data: EthereumTypedData, with account: EthereumAccount, as caller: Caller = .operator) throws
-        -> EthereumSignature
-    {
-        try Pipeline(self, as: caller).sign(data, with: account)
+    public func sign(
+        _ data: EthereumTypedData, with account: EthereumAccount, guards: EthereumGuards = EthereumGuards(),
+        as caller: Caller = .operator
+    ) throws -> EthereumSignature {
+        try Pipeline(self, as: caller).sign(data, with: account, guards: guards)
     }
 
     /// Signs an authorization, under EIP-7702.
@@ -76,10 +77,11 @@ extension Wallet {
     }
 
     /// Signs typed data on a thread of its own.
-    public func sign(_ data: EthereumTypedData, with account: EthereumAccount, as caller: Caller = .operator)
-        async throws -> EthereumSignature
-    {
-        try await offloaded { try self.sign(data, with: account, as: caller) }
+    public func sign(
+        _ data: EthereumTypedData, with account: EthereumAccount, guards: EthereumGuards = EthereumGuards(),
+        as caller: Caller = .operator
+    ) async throws -> EthereumSignature {
+        try await offloaded { try self.sign(data, with: account, guards: guards, as: caller) }
     }
 
     /// Signs an authorization on a thread of its own.

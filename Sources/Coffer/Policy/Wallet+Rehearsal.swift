@@ -17,7 +17,7 @@ extension Wallet {
 
     /// The name of the rule under which a client would have a PSBT signed now; otherwise `refused`.
     public func rule(
-        allowing psbt: PSBT, with reference: String, network: BitcoinNetwork = .mainnet, forClient client: String
+        allowing psbt: PSBT, with reference: String, network: BitcoinNetwork? = nil, forClient client: String
     ) throws -> String {
         try rehearse(as: .client(client)) { pipeline, snapshot in
             let options = BitcoinSigningOptions.leftToPolicy(network: network)

@@ -147,7 +147,7 @@ package final class Pipeline {
             }
         }
         let (output, hash) = try job.assemble(signatures)
-        let details: JSON = ["hash": .string(hash), "intent": job.intent.json]
+        let details: JSON = ["hash": .string(hash), "intent": job.intent.signedJSON]
         return (
             output,
             JournalDraft(job.action, outcome: .signed, key: job.parts.first?.record.key, as: caller, details: details)

@@ -2,10 +2,14 @@
 package protocol Intent: Sendable {
     /// An object of bounded size.
     var json: JSON { get }
+    /// What the journal records once the request is signed, which may say more than it does of a refusal.
+    var signedJSON: JSON { get }
     var deed: Deed { get }
 }
 
 extension Intent {
+    package var signedJSON: JSON { json }
+
     /// Unless an intent says what it is to the policy, no rule allows it.
     package var deed: Deed { .uncovered }
 }

@@ -26,8 +26,17 @@ extension BitcoinIntent: CustomStringConvertible {
     package var warnings: [String] {
         let message =
             "this is no payment: it has the shape of BIP-322, so signing it proves a message that is not shown"
-        return [networkMismatch.map { "\($0); its signature is good on any network" }, provesMessage ? message : nil]
+        return [networkMismatch.map { "\($0); its signature is good on any network" }, provesMessage ? message : nil, burn]
             .compactMap { $0 }
+    }
+
+    /// Names the first output that burns coins.
+    package var burn: String? {
+        outputs.firstIndex(where: \.isBurn).map { index in
+            let output = outputs[index]
+            let script = output.script.isEmpty ? "an empty script" : "the \(name(output.script))"
+            return "output \(index) pays \(output.amount) to \(script), where it is lost"
+        }
     }
 
     /// Names the first input of an hd key whose path is another network's.
@@ -64,6 +73,7 @@ extension BitcoinIntent: CustomStringConvertible {
             [
                 "address": address(output.script), "script": .string(output.script.hex),
                 "amount": .integer(output.amount.satoshis), "change": .bool(output.isChange),
+                "path": output.changeAddress?.path.map { .string($0.description) } ?? .null,
             ]
         }
         return [
@@ -75,27 +85,49 @@ extension BitcoinIntent: CustomStringConvertible {
 
     /// The intent for the journal, in a few kilobytes at most: only the first sources and payees are named.
     package var json: JSON {
+        let coinNetwork = networkOfCoins
         func names(_ scripts: [[UInt8]]) -> JSON {
             var seen: Set<[UInt8]> = []
             var names: [String] = []
             for script in scripts where names.count < Self.namedLimit && seen.insert(script).inserted {
-                names.append(name(script))
+                names.append(name(script, on: coinNetwork))
             }
             return .strings(names)
         }
         let payments = payments
-        return [
-            "kind": "bitcoin.spend", "chain": "bitcoin", "network": .string(network.rawValue),
+        var json: JSON = [
+            "kind": "bitcoin.spend", "chain": "bitcoin", "network": .string(coinNetwork.rawValue),
             "from": names(inputs.filter(\.isMine).compactMap(\.script)), "to": names(payments.map(\.script)),
             "amount": .integer(amount.satoshis), "fee": fee.json, "inputs": .integer(inputs.count),
             "payments": .integer(payments.count), "binding": .bool(isBinding),
         ]
+        if network != coinNetwork { json["namedNetwork"] = .string(network.rawValue) }
+        return json
+    }
+
+    /// The intent for the journal once it is signed. It lists every change output, however many there are, since one
+    /// that was left out could lie where no wallet finds it.
+    package var signedJSON: JSON {
+        var json = json
+        json["change"] = .array(
+            outputs.enumerated().compactMap { index, output in
+                guard let address = output.changeAddress else { return nil }
+                let label: JSON? = if case .descriptor(let label) = address.owner { .string(label) } else { nil }
+                let version: JSON? = if case .account(_, let version) = address.owner { .integer(version) } else { nil }
+                return .members([
+                    "output": .integer(index), "amount": .integer(output.amount.satoshis),
+                    "path": address.path.map { .string($0.description) }, "keyVersion": version, "descriptor": label,
+                ])
+            })
+        return json
     }
 
     private static let namedLimit: Int = 20
 
+    private func name(_ script: [UInt8]) -> String { name(script, on: network) }
+
     /// The address, or the start of a script that has none.
-    private func name(_ script: [UInt8]) -> String {
+    private func name(_ script: [UInt8], on network: BitcoinNetwork) -> String {
         if let address = BitcoinAddress(script: script, network: network) { return address.description }
         let kind = script.first == Opcode.return ? "OP_RETURN script" : "script"
         return "\(kind) \(Array(script.prefix(83)).hex)\(script.count > 83 ? "…" : "")"

@@ -31,10 +31,16 @@ public struct BitcoinIntent: Hashable, Sendable {
         /// Whether it is proven to go back to an account or registered descriptor that one of our inputs spends from.
         /// A descriptor, an older version of the key or a distant index gets back at most what the inputs took from
         /// there. Any other output is a payment.
-        public let isChange: Bool
+        public var isChange: Bool { changeAddress != nil }
+        /// Where in the wallet the change goes, or nil for a payment.
+        package let changeAddress: ChangeAddress?
+
+        /// Whether it pays coins to a script that nobody can spend, by Bitcoin Core's test, or to an empty script,
+        /// which anyone can.
+        var isBurn: Bool { amount > .zero && (script.isEmpty || script.first == Opcode.return || script.count > 10_000) }
     }
 
-    /// The network for which addresses are written. No signature names one.
+    /// The network for which addresses are written: the one that was named, or else that of our inputs' paths.
     public let network: BitcoinNetwork
     /// The coins that are spent, in the transaction's order.
     public let inputs: [Input]
@@ -75,8 +81,19 @@ public struct BitcoinIntent: Hashable, Sendable {
         !provesMessage && inputs.allSatisfy { $0.isAmountProven && [nil, .all, .default].contains($0.sighash) }
     }
 
+    /// The network that the journal records. A signature is good on any network, so the caller's word only chooses
+    /// among the test networks, and coins that their paths do not show to be for tests count as mainnet's.
+    var networkOfCoins: BitcoinNetwork { inputs.spendTestCoinsOnly ? (network.isTest ? network : .testnet) : .mainnet }
+
     /// Whether every input of ours lies on a path with `network`'s coin type. A single key counts as mainnet's.
     package func spends(on network: BitcoinNetwork) -> Bool {
         inputs.allSatisfy { !$0.isMine || $0.coinTypes == [network.coinType] }
+    }
+}
+
+extension [BitcoinIntent.Input] {
+    /// Whether some inputs are ours, and all of those lie on paths with the test networks' coin type.
+    var spendTestCoinsOnly: Bool {
+        Set(lazy.filter(\.isMine).flatMap(\.coinTypes)) == [BitcoinNetwork.testnet.coinType]
     }
 }

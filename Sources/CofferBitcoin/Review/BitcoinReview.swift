@@ -18,7 +18,8 @@ package struct BitcoinReview: Sendable {
         }
     }
 
-    package init(_ psbt: PSBT, network: BitcoinNetwork, keys source: some BitcoinKeySource) throws {
+    /// With no `network`, the intent takes its network from the paths of our inputs.
+    package init(_ psbt: PSBT, network: BitcoinNetwork?, keys source: some BitcoinKeySource) throws {
         try Self.checkDistinct(psbt.unsigned.inputs)
         let fee = try Self.fee(of: psbt)
         let derivations = psbt.inputs.map(\.derivations) + psbt.outputs.map(\.derivations)
@@ -36,7 +37,7 @@ package struct BitcoinReview: Sendable {
             "the PSBT asks for more than \(PSBTLimits.signatures) signatures")
         if inputs.allSatisfy({ $0.owner == nil }) {
             let finished = psbt.inputs.map { $0.solution == nil ? nil : $0.coin?.script }
-            let matches = try FinalInputSearch(source: source, network: network)
+            let matches = try FinalInputSearch(source: source, network: network ?? .mainnet)
                 .matches(for: Set(finished.compactMap { $0 }), descriptors: descriptors)
             for (index, script) in finished.enumerated() {
                 if let match = script.flatMap({ matches[$0] }) { inputs[index].adopt(match) }
@@ -46,14 +47,15 @@ package struct BitcoinReview: Sendable {
             try OutputReview(
                 output, script: psbt.unsigned.outputs[index].script, finder: finder, descriptors: descriptors)
         }
-        let verdicts = try ChangeProof(psbt, inputs: inputs, outputs: outputs, descriptors: descriptors, finder: finder)
-            .verdicts(asking: source)
+        let change = try ChangeProof(psbt, inputs: inputs, outputs: outputs, descriptors: descriptors, finder: finder)
+            .changeAddresses(asking: source)
 
         (self.psbt, self.inputs, outputKeys) = (psbt, inputs, outputs.compactMap(\.owner))
+        let described = Self.describe(inputs, of: psbt)
         intent = BitcoinIntent(
-            network: network, inputs: Self.describe(inputs, of: psbt),
-            outputs: zip(psbt.unsigned.outputs, verdicts).map { output, isChange in
-                BitcoinIntent.Output(script: output.script.bytes, amount: output.amount, isChange: isChange)
+            network: network ?? (described.spendTestCoinsOnly ? .testnet : .mainnet), inputs: described,
+            outputs: zip(psbt.unsigned.outputs, change).map { output, address in
+                BitcoinIntent.Output(script: output.script.bytes, amount: output.amount, changeAddress: address)
             },
             fee: fee, virtualSize: psbt.unsigned.virtualSize(with: examined.map(\.sizes.expected)),
             leastVirtualSize: psbt.unsigned.virtualSize(with: examined.map(\.sizes.least)),

@@ -16,6 +16,8 @@ struct ChangeProof {
     private struct Place {
         let pocket: Pocket
         let index: Int
+        /// Our key in the address, or nil in a descriptor.
+        var key: OwnKey?
     }
 
     /// Where coins may be less safe than where the others came from: cosigners share a descriptor, and an old version
@@ -31,7 +33,8 @@ struct ChangeProof {
     private var coins: [Pocket: [(index: Int, amount: UInt64)]] = [:]
     /// For each output, its place in a pocket that an input spends from.
     private var places: [Place?] = []
-    private let labels: [String]
+    private let scripts: [Script]
+    private let descriptors: [RegisteredDescriptor]
 
     init(
         _ psbt: PSBT, inputs: [InputReview], outputs: [OutputReview], descriptors: [RegisteredDescriptor],
@@ -39,10 +42,11 @@ struct ChangeProof {
     ) throws {
         amounts = psbt.unsigned.outputs.map(\.amount.satoshis)
         newestVersion = inputs.lazy.flatMap(\.keys).map(\.version).max()
-        labels = descriptors.map(\.label)
+        scripts = psbt.unsigned.outputs.map(\.script)
+        self.descriptors = descriptors
 
         // Matching inputs to descriptors derives every cosigner's key, so it is done only if an output could need it.
-        let paid = Set(psbt.unsigned.outputs.map(\.script))
+        let paid = Set(scripts)
         let isNeeded =
             outputs.contains { !$0.descriptorIndices.isEmpty }
             || !descriptors.isEmpty && inputs.contains { $0.spend.map { paid.contains($0.script) } ?? false }
@@ -69,8 +73,18 @@ struct ChangeProof {
         }
     }
 
+    /// For each output, its address in the wallet if it is change, and nil if it is a payment.
+    func changeAddresses(asking source: some BitcoinKeySource) throws -> [ChangeAddress?] {
+        let versions = source.versions
+        return try verdicts(asking: source).mapOnAllCores(naming: "output") { output, isChange in
+            guard isChange, let place = places[output] else { return nil }
+            guard case .descriptor(let number) = place.pocket else { return place.key.map(ChangeAddress.init) }
+            return try ChangeAddress(of: scripts[output], at: place.index, in: descriptors[number], versions: versions)
+        }
+    }
+
     /// For each output, whether it is change.
-    func verdicts(asking source: some BitcoinKeySource) throws -> [Bool] {
+    private func verdicts(asking source: some BitcoinKeySource) throws -> [Bool] {
         let hidden = try hiddenOutputs(asking: source)
         var room: [Exposure: UInt64] = [:]
         for (pocket, coins) in coins {
@@ -98,7 +112,7 @@ struct ChangeProof {
                 switch pocket {
                 case .key(let version, let account):
                     try account.flatMap { try source.highestIndex(inFamilyOf: $0, version: version) }
-                case .descriptor(let place): try source.highestIndex(inDescriptor: labels[place])
+                case .descriptor(let place): try source.highestIndex(inDescriptor: descriptors[place].label)
                 }
             // From the farthest output inwards, ever more inputs come within reach.
             var unreached = coins[pocket, default: []].sorted { $0.index < $1.index }
@@ -139,10 +153,10 @@ struct ChangeProof {
 
     /// The place of a plain address of `key`'s. In an account, the type must be the path's.
     private static func place(of script: Script, key: OwnKey) -> Place? {
-        guard let path = key.path else { return Place(pocket: .key(version: key.version, account: nil), index: 0) }
+        guard let path = key.path else { return Place(pocket: .key(version: key.version, account: nil), index: 0, key: key) }
         guard let account = BitcoinAccount(holding: path), account.type == BitcoinAddressType(shapeOf: script),
             key.encoding.count != 65
         else { return nil }
-        return Place(pocket: .key(version: key.version, account: account.family.first), index: Int(path.steps[4]))
+        return Place(pocket: .key(version: key.version, account: account.family.first), index: Int(path.steps[4]), key: key)
     }
 }

@@ -11,8 +11,9 @@ public struct BitcoinSigningOptions: Hashable, Sendable {
         case extract
     }
 
-    /// The network for which the intent writes addresses.
-    public var network: BitcoinNetwork
+    /// The network that the coins must be on: an input whose path has another coin type is refused. With nil, the
+    /// network is taken from the inputs' paths.
+    public var network: BitcoinNetwork?
     /// What is done once our signatures are in place.
     public var completion: Completion
     /// The highest fee that is signed; nil for no cap.
@@ -23,15 +24,15 @@ public struct BitcoinSigningOptions: Hashable, Sendable {
     public var trustsWitnessUTXO: Bool
     /// The sighash types that are signed besides `all` and `default`.
     public var allowedSighashes: Set<BitcoinSighash>
-    /// Whether to refuse an input whose path has another network's coin type.
-    package var refusesOtherNetworks: Bool = false
+    /// Whether to sign a PSBT that pays coins to an `OP_RETURN` or an empty script. No rule allows that to a client.
+    public var allowsBurn: Bool
 
     /// Makes options. Unless told otherwise, the fee is capped at 0.1 btc and at 1,000 sat/vB.
     public init(
-        network: BitcoinNetwork = .mainnet, completion: Completion = .signOnly,
+        network: BitcoinNetwork? = nil, completion: Completion = .signOnly,
         maxFee: BitcoinAmount? = BitcoinAmount(satoshis: 10_000_000),
         maxFeeRate: BitcoinFeeRate? = BitcoinFeeRate(satoshisPerVirtualByte: 1000), trustsWitnessUTXO: Bool = false,
-        allowedSighashes: Set<BitcoinSighash> = []
+        allowedSighashes: Set<BitcoinSighash> = [], allowsBurn: Bool = false
     ) {
         self.network = network
         self.completion = completion
@@ -39,14 +40,15 @@ public struct BitcoinSigningOptions: Hashable, Sendable {
         self.maxFeeRate = maxFeeRate
         self.trustsWitnessUTXO = trustsWitnessUTXO
         self.allowedSighashes = allowedSighashes
+        self.allowsBurn = allowsBurn
     }
 }
 
 extension BitcoinSigningOptions {
     /// For a client with no fee caps of its own. The policy keeps the default ones, unless a rule has its own.
-    package static func leftToPolicy(network: BitcoinNetwork, completion: Completion = .signOnly)
+    package static func leftToPolicy(network: BitcoinNetwork?, completion: Completion = .signOnly)
         -> BitcoinSigningOptions
     {
-        BitcoinSigningOptions(network: network, completion: completion, maxFee: nil, maxFeeRate: nil)
+        BitcoinSigningOptions(network: network, completion: completion, maxFee: nil, maxFeeRate: nil, allowsBurn: true)
     }
 }

@@ -16,7 +16,7 @@ extension BitcoinReview {
     /// The first reason not to add a signature, if there is one.
     func objection(under options: BitcoinSigningOptions) -> CofferError? {
         if let objection = absence ?? missingCoin ?? networkObjection(options) { return objection }
-        return sighashObjection(options) ?? amountObjection(options) ?? feeObjection(options)
+        return sighashObjection(options) ?? amountObjection(options) ?? feeObjection(options) ?? burnObjection(options)
     }
 
     /// Why there is nothing to sign.
@@ -54,8 +54,14 @@ extension BitcoinReview {
     }
 
     private func networkObjection(_ options: BitcoinSigningOptions) -> CofferError? {
-        guard options.refusesOtherNetworks, let mismatch = intent.networkMismatch else { return nil }
-        return CofferError(.refused, mismatch, hint: "check the node; if it is meant, sign with `coffer btc sign`")
+        guard options.network != nil, let mismatch = intent.networkMismatch else { return nil }
+        return CofferError(
+            .refused, mismatch, hint: "check the wallet that made the PSBT, and name the network that its coins are on")
+    }
+
+    private func burnObjection(_ options: BitcoinSigningOptions) -> CofferError? {
+        guard !options.allowsBurn, let burn = intent.burn else { return nil }
+        return CofferError(.refused, burn, hint: "check the output; if the burn is meant, pass --allow-burn")
     }
 
     private func sighashObjection(_ options: BitcoinSigningOptions) -> CofferError? {

@@ -18,9 +18,12 @@ enum BitcoinOption {
         "--trust-witness-utxo", "Believe segwit amounts that no parent transaction proves")
     static let allowSighash: Parameter = .option(
         "--allow-sighash", "LIST", "Also sign these sighash types, such as 'SINGLE|ANYONECANPAY,NONE'")
+    static let allowBurn: Parameter = .flag("--allow-burn", "Sign even if coins go to an OP_RETURN or an empty script")
+    static let networkOfCoins: Parameter = network.described(
+        as: "Refuse coins of another network; by default the inputs' paths tell the network")
 
     /// The options that loosen a safety check.
-    static let guards: [Parameter] = [maxFee, maxFeeRate, trustWitnessUTXO, allowSighash]
+    static let guards: [Parameter] = [maxFee, maxFeeRate, trustWitnessUTXO, allowSighash, allowBurn]
     /// The values of an unhardened step.
     static let steps: ClosedRange<UInt32> = 0...DerivationPath.hardened - 1
 }
@@ -44,7 +47,8 @@ extension Invocation {
             self[parameter]?.lowercased() == "none" ? nil : try parsed(parameter, by: parse)
         }
         var options = BitcoinSigningOptions(
-            network: bitcoinNetwork, trustsWitnessUTXO: has(BitcoinOption.trustWitnessUTXO))
+            network: namedBitcoinNetwork, trustsWitnessUTXO: has(BitcoinOption.trustWitnessUTXO),
+            allowsBurn: has(BitcoinOption.allowBurn))
         if has(BitcoinOption.maxFee) {
             options.maxFee = try cap(BitcoinOption.maxFee, by: BitcoinAmount.init(parsing:))
         }

@@ -38,11 +38,10 @@ extension Command {
         if let network = ExternalSigner.chains.first(where: { $0.key == call[chain] })?.value {
             guard call.namedBitcoinNetwork ?? network == network else {
                 throw call.command.misuse(
-                    "Core is on \(network.rawValue), but --network says \(options.network.rawValue)")
+                    "Core is on \(network.rawValue), but --network says \(call.bitcoinNetwork.rawValue)")
             }
             options.network = network
         }
-        options.refusesOtherNetworks = call.has(chain) || call.has(BitcoinOption.network)
         func signer() throws -> ExternalSigner {
             try ExternalSigner(
                 call.value(BitcoinOption.key), of: call.wallet(), fingerprint: call[fingerprint], options: options)

@@ -12,11 +12,12 @@ extension Command {
         details: """
             Reads a PSBT of version 0 or 2 in binary, Base64 or hex, and prints it in Base64 in the same version.
 
-            Exit 4 meets a fee over its caps, a sighash type other than ALL or DEFAULT, and an amount that nothing \
-            proves. Exit 3 meets forged change, a wrong parent, a repeated input, and a PSBT with nothing of the key's.
+            Exit 4 meets a fee over its caps, a sighash type other than ALL or DEFAULT, an amount that nothing \
+            proves, a burn, and coins of another network than --network. Exit 3 meets forged change, a wrong parent, \
+            a repeated input, and a PSBT with nothing of the key's.
             """,
         parameters: [.input("The PSBT"), BitcoinOption.key, finalize, extract] + BitcoinOption.guards + [
-            BitcoinOption.network
+            BitcoinOption.networkOfCoins
         ],
         exclusive: [[finalize, extract]],
         example: """
@@ -54,7 +55,7 @@ extension Command {
     static let btcInspect: Command = Command(
         "btc inspect", summary: "Say who a PSBT pays, which output is proven change, and the fee",
         details: "Nothing is signed. A warning tells if `btc sign` would refuse it. Amounts in JSON are satoshis.",
-        parameters: [.input("The PSBT"), BitcoinOption.key] + BitcoinOption.guards + [BitcoinOption.network],
+        parameters: [.input("The PSBT"), BitcoinOption.key] + BitcoinOption.guards + [BitcoinOption.networkOfCoins],
         example: "coffer btc inspect spend.psbt --key hot"
     ) { call in
         let (name, options, psbt) = (try call.value(BitcoinOption.key), try call.bitcoinOptions(), try call.psbt())

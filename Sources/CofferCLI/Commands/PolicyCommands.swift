@@ -62,14 +62,14 @@ extension Command {
             is judged as it would be now, limits included, and a refusal exits 4. Nothing is signed, charged or
             journalled.
             """,
-        parameters: [.input("The request"), askingClient, signingKey, BitcoinOption.network],
+        parameters: [.input("The request"), askingClient, signingKey, BitcoinOption.networkOfCoins],
         example: "coffer policy test transaction.json --client payments --key hot"
     ) { call in
         let (client, key) = (try call.value(askingClient), try call.value(signingKey))
         let request = try call.input().readAll(limit: .psbt)
         let rule: String
         if PSBT.isMeant(by: request) {
-            let (psbt, network) = (try PSBT(bytes: request), call.bitcoinNetwork)
+            let (psbt, network) = (try PSBT(bytes: request), call.namedBitcoinNetwork)
             rule = try call.wallet().rule(allowing: psbt, with: key, network: network, forClient: client)
         } else {
             let intent = try EthereumInspection(parsing: request).intent

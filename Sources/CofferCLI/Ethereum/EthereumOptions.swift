@@ -9,6 +9,8 @@ enum EthereumOption {
         "--max-fee", "AMOUNT", "Refuse a greatest possible fee over this, or `none` (default 1 ether)")
     static let allowUnprotected: Parameter = .flag(
         "--allow-unprotected", "Sign even if the chain id is missing or zero")
+    static let allowBurn: Parameter = .flag(
+        "--allow-burn", "Sign even if ether or tokens go to the zero address, to nobody, or to the token's contract")
     static let hex: Parameter = .flag("--hex", "The file spells the message's bytes in hex")
 
     /// The ways to name a child, of which at most one may be given.
@@ -28,7 +30,7 @@ extension Invocation {
     }
 
     func ethereumGuards() throws -> EthereumGuards {
-        var guards = EthereumGuards(allowsUnprotected: has(EthereumOption.allowUnprotected))
+        var guards = EthereumGuards(allowsUnprotected: has(EthereumOption.allowUnprotected), allowsBurn: has(EthereumOption.allowBurn))
         if let text = self[EthereumOption.maxFee] {
             guards.maxFee =
                 text.lowercased() == "none" ? nil : try parsed(EthereumOption.maxFee, by: EthereumAmount.init(parsing:))

@@ -13,7 +13,7 @@ extension Command {
             must agree.
             """,
         parameters: [.input("The transaction"), EthereumOption.key] + EthereumOption.child + [
-            batch, EthereumOption.maxFee, EthereumOption.allowUnprotected,
+            batch, EthereumOption.maxFee, EthereumOption.allowUnprotected, EthereumOption.allowBurn,
         ],
         exclusive: [EthereumOption.child],
         example: """
@@ -53,12 +53,13 @@ extension Command {
             Reads {"types", "primaryType", "domain", "message"}, and prints r, s and v, with v 27 or 28. A missing \
             EIP712Domain is inferred. A member that is missing or undeclared is an error.
             """,
-        parameters: [.input("The typed data")] + EthereumOption.signer, exclusive: [EthereumOption.child],
+        parameters: [.input("The typed data")] + EthereumOption.signer + [EthereumOption.allowBurn],
+        exclusive: [EthereumOption.child],
         example: "coffer eth sign-typed-data order.json --key hot"
     ) { call in
-        let account = try call.ethereumAccount()
+        let (account, guards) = (try call.ethereumAccount(), try call.ethereumGuards())
         let data = try EthereumTypedData(parsing: call.input().readAll(limit: .json))
-        call.print(try call.wallet().sign(data, with: account), of: data)
+        call.print(try call.wallet().sign(data, with: account, guards: guards), of: data)
     }
 
     static let ethSignAuthorization: Command = Command(

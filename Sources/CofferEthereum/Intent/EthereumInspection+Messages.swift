@@ -30,6 +30,7 @@ extension EthereumInspection {
                 "this is a permit: whoever holds the signature can move tokens, with no transaction of yours")
             if data.isUnlimitedPermit { warnings.append("unlimited approval: the permit has no real cap") }
         }
+        if let burn = data.burn { warnings.append(burn.description) }
         if data.hasUnreadChainID {
             warnings.append("the domain's chainId is not an unsigned integer, so only its contract knows the chain")
         } else if intent.chainID == nil {

@@ -37,13 +37,15 @@ public struct EthereumIntent: Hashable, Sendable {
     public let greatestFee: EthereumAmount
     /// The delegate of each authorization that a set-code transaction carries, whoever signed it.
     public let delegates: [EthereumAddress]
+    /// The ether or tokens that would be lost for good, if there are any.
+    package let burn: EthereumBurn?
     /// A transaction's data. It shares the transaction's storage, where a decoded call would swell a long batch.
     private let data: [UInt8]
 
     init(
         action: Action, from: EthereumAddress?, chainID: UInt256 = .zero, nonce: UInt64? = nil,
         value: EthereumAmount = .zero, greatestFee: EthereumAmount = .zero, delegates: [EthereumAddress] = [],
-        data: [UInt8] = []
+        burn: EthereumBurn? = nil, data: [UInt8] = []
     ) {
         self.action = action
         self.from = from
@@ -52,6 +54,7 @@ public struct EthereumIntent: Hashable, Sendable {
         self.value = value
         self.greatestFee = greatestFee
         self.delegates = delegates
+        self.burn = burn
         self.data = data
     }
 
@@ -95,9 +98,6 @@ public struct EthereumIntent: Hashable, Sendable {
 
     /// Whether this is a transaction or an authorization that no chain id binds.
     package var isUnprotected: Bool { nonce != nil && chainID == nil }
-
-    /// Whether this sends ether to a new contract that has no code, from which nobody can take it.
-    package var burnsEther: Bool { action == .deploy && data.isEmpty && value > .zero }
 
     var greatestFeeInWords: String {
         greatestFee.wei == .max ? "more ether than 256 bits can count" : greatestFee.description

@@ -2,20 +2,18 @@ import CofferEncoding
 
 /// A slip for which a node takes the transaction all the same, and funds or a delegation are lost.
 package enum EthereumLoss: Hashable, Sendable, CustomStringConvertible {
-    case noRecipient
-    case etherToZeroAddress
+    case burn(EthereumBurn)
+    case emptyContract
     case etherToToken(EthereumAmount)
-    case tokens(to: EthereumAddress)
     case invalidDelegation(to: EthereumAddress)
     case delegationElsewhere(chainID: UInt256)
     case staleDelegation
 
     package var description: String {
         switch self {
-        case .noRecipient: "there is no recipient and no code, so any ether sent is lost"
-        case .etherToZeroAddress: "ether sent to the zero address is lost"
+        case .burn(let burn): burn.description
+        case .emptyContract: "there is no recipient and no code, so this only pays a fee"
         case .etherToToken(let value): "\(value) goes to the token's contract as well"
-        case .tokens(let to): "tokens sent to \(to) are most likely lost"
         case .invalidDelegation(let delegate): "the delegation to \(delegate) has an invalid signature"
         case .delegationElsewhere(let id): "the delegation is for chain \(id), so nodes will pass over it"
         case .staleDelegation: "the sender's own delegation needs the transaction's nonce plus one to take effect"
@@ -25,10 +23,10 @@ package enum EthereumLoss: Hashable, Sendable, CustomStringConvertible {
     /// The same for all losses that a summary counts together.
     package var kind: Int {
         switch self {
-        case .noRecipient: 0
-        case .etherToZeroAddress: 1
-        case .etherToToken: 2
-        case .tokens: 3
+        case .burn(.etherToNobody), .burn(.etherToZeroAddress): 0
+        case .burn: 1
+        case .emptyContract: 2
+        case .etherToToken: 3
         case .invalidDelegation: 4
         case .delegationElsewhere: 5
         case .staleDelegation: 6
@@ -39,18 +37,12 @@ package enum EthereumLoss: Hashable, Sendable, CustomStringConvertible {
 extension EthereumTransaction {
     /// The first loss of each kind. It costs one recovery for each authorization, and otherwise next to nothing.
     package var losses: [EthereumLoss] {
-        var losses: [EthereumLoss] = []
+        var losses: [EthereumLoss] = EthereumBurn(self).map { [.burn($0)] } ?? []
         func add(_ loss: EthereumLoss) {
             if !losses.contains(where: { $0.kind == loss.kind }) { losses.append(loss) }
         }
-        guard let to else { return data.isEmpty ? [.noRecipient] : [] }
-        if to.isZero && value > .zero { add(.etherToZeroAddress) }
-        if let call = TokenCall(data) {
-            if case .transfer(_, _, let recipient) = call.effect, recipient.isZero || recipient == call.token ?? to {
-                add(.tokens(to: recipient))
-            }
-            if value > .zero { add(.etherToToken(value)) }
-        }
+        if to == nil, data.isEmpty, value == .zero { add(.emptyContract) }
+        if to != nil, value > .zero, TokenCall(data) != nil { add(.etherToToken(value)) }
         for signed in kind.authorizations ?? [] {
             let authorization = signed.authorization
             guard let signer = signed.signer else {

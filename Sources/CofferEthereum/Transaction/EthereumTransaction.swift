@@ -179,7 +179,7 @@ extension EthereumTransaction: EthereumSignable {
         EthereumIntent(
             action: EthereumIntent.Action(self), from: signer ?? from, chainID: chainID, nonce: nonce, value: value,
             greatestFee: greatestFee, delegates: kind.authorizations?.map(\.authorization.delegate) ?? [],
-            data: data)
+            burn: EthereumBurn(self), data: data)
     }
 
     package func signed(with signature: EthereumSignature, by signer: EthereumAddress) -> EthereumSignedTransaction {

@@ -48,6 +48,8 @@ public struct EthereumTypedData: Sendable {
     let verifyingContract: EthereumAddress?
     let isPermit: Bool
     let isUnlimitedPermit: Bool
+    /// The tokens that a transfer of ERC-3009 would lose for good, if there are any.
+    let burn: EthereumBurn?
     // As much of each as can be shown. Both have passed the check against their types.
     let domain: JSON
     let message: JSON
@@ -128,7 +130,18 @@ public struct EthereumTypedData: Sendable {
         chainID = try? member("chainId") { if case .integer = $0 { true } else { false } }?.quantity()
         hasUnreadChainID = chainID == nil && domainMembers.contains { $0.name == "chainId" }
         verifyingContract = try member("verifyingContract") { $0 == .address }?.address()
+        burn = Self.transferTypes.contains(primaryType) ? Self.burn(in: message, of: verifyingContract) : nil
     }
+
+    private static func burn(in transfer: JSON, of token: EthereumAddress?) -> EthereumBurn? {
+        guard let recipient = try? JSONField(transfer["to"] ?? .null).address(),
+            (try? JSONField(transfer["value"] ?? .null).quantity()) != .zero
+        else { return nil }
+        return EthereumBurn(sending: token, to: recipient)
+    }
+
+    /// The types with which ERC-3009 moves tokens by a signature alone.
+    private static let transferTypes: [String] = ["TransferWithAuthorization", "ReceiveWithAuthorization"]
 
     private static let domainType: String = "EIP712Domain"
 
@@ -142,7 +155,7 @@ public struct EthereumTypedData: Sendable {
     private static func namesPermit(_ type: String) -> Bool {
         let name = Array(type.lowercased().utf8)
         return name.indices.contains { name[$0...].starts(with: "permit".utf8) }
-            || ["TransferWithAuthorization", "ReceiveWithAuthorization"].contains(type)
+            || transferTypes.contains(type)
     }
 }
 
@@ -154,6 +167,6 @@ extension EthereumTypedData: EthereumSignable {
     package func intent(from signer: EthereumAddress?) -> EthereumIntent {
         EthereumIntent(
             action: .typedData(primaryType: primaryType, verifyingContract: verifyingContract, isPermit: isPermit),
-            from: signer, chainID: chainID ?? .zero)
+            from: signer, chainID: chainID ?? .zero, burn: burn)
     }
 }

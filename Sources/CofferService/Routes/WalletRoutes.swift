@@ -15,7 +15,7 @@ extension Service {
     func signPSBT(_ request: Request) throws -> Response {
         let fields = try request.fields(["key", "psbt", "network", "finalize"], limit: Self.psbtRequestLimit)
         let options = BitcoinSigningOptions.leftToPolicy(
-            network: try fields["network"]?.choice() ?? .mainnet,
+            network: try fields["network"]?.choice(),
             completion: try fields["finalize"]?.bool() == true ? .finalize : .signOnly)
         let key = try fields.required("key").string()
         let psbt = try PSBT(parsing: fields.required("psbt").string())

@@ -140,9 +140,21 @@ struct BitcoinRuleTests {
 
     @Test func `the network is judged by the inputs' paths, whatever the request calls it`() throws {
         let till = try Till(.bitcoinSpend(network: .signet))
-        #expect(try till.refusal(till.psbt(600), network: .signet).mentions("network"))
+        #expect(try till.refusal(till.psbt(600)).mentions("not one of its network"))
         try till.shop.set(rule(.bitcoinSpend(network: .mainnet), keys: ["seed"]))
-        #expect(try till.refusal(till.psbt(600), network: .signet) == nil)
+        #expect(try till.refusal(till.psbt(600), network: .signet).mentions("mainnet's"))
+        #expect(try till.refusal(till.psbt(600)) == nil)
+    }
+
+    @Test func `only the operator can have coins burnt, and only by saying so`() throws {
+        let till = try Till(.bitcoinSpend())
+        let burn = try till.psbt(600, to: [0x6A])
+        func refusal(_ options: BitcoinSigningOptions, as caller: Caller) throws -> String? {
+            try reasonForRefusing { try till.shop.wallet.sign(burn, with: "seed", options: options, as: caller) }
+        }
+        #expect(try refusal(BitcoinSigningOptions(), as: .operator).mentions("lost"))
+        #expect(try refusal(BitcoinSigningOptions(allowsBurn: true), as: Shop.caller).mentions("lost"))
+        #expect(try refusal(BitcoinSigningOptions(allowsBurn: true), as: .operator) == nil)
     }
 
     @Test func `the default guards bind a client whatever it passes, but for a rule's own fee cap`() throws {

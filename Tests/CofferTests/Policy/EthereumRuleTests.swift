@@ -76,6 +76,19 @@ struct EthereumRuleTests {
         #expect(try shop.refusal(shop.transaction(2, to: stranger)) != nil)
     }
 
+    @Test func `a burn needs the operator's guards to allow it, or a client's rule to list its address`() throws {
+        let shop = try Shop(rule(.ethereumTransfer()))
+        func refusal(_ guards: EthereumGuards, as caller: Caller) throws -> String? {
+            let burn = try shop.transaction(1, to: .zero)
+            return try reasonForRefusing { try shop.wallet.sign(burn, with: "hot", guards: guards, as: caller) }
+        }
+        #expect(try refusal(EthereumGuards(), as: .operator).mentions("lost"))
+        #expect(try refusal(EthereumGuards(allowsBurn: true), as: .operator) == nil)
+        #expect(try refusal(EthereumGuards(allowsBurn: true), as: Shop.caller).mentions("lost"))
+        try shop.set(rule(.ethereumTransfer(to: [.address(.zero)])))
+        #expect(try refusal(EthereumGuards(), as: Shop.caller) == nil)
+    }
+
     @Test func `value cannot be burnt as fee, whatever guards the client passes`() throws {
         let ether = EthereumAmount.ether(1).wei
         let shop = try Shop(rule(.ethereumTransfer(maxAmount: .wei(1))))

@@ -58,7 +58,8 @@ struct PSBTTarget: FuzzTarget {
         let options = BitcoinSigningOptions(
             completion: completion, maxFee: nil, maxFeeRate: nil, trustsWitnessUTXO: true,
             allowedSighashes: Set(
-                [.all, .noOutputs, .single].flatMap { (type: BitcoinSighash) in [type, type.anyoneCanPay] }))
+                [.all, .noOutputs, .single].flatMap { (type: BitcoinSighash) in [type, type.anyoneCanPay] }),
+            allowsBurn: true)
         let codes: [CofferError.Code] = completion == .extract ? [.failed] : [.badInput, .refused]
         let plan = try unlessRefused(as: codes) { try BitcoinSigningPlan(review, options: options) }
         return try plan.map { try $0.assemble(keys.signatures(for: $0)) }

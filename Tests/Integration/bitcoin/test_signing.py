@@ -112,17 +112,6 @@ def test_a_final_input_with_an_unusual_script_needs_our_signature_too(wallet):
     assert "no valid signature" in wallet.fails(3, *SIGN, input=finished(bytes(32)))
 
 
-@pytest.mark.parametrize("command", ["sign", "inspect"])
-@pytest.mark.parametrize(("network", "coin"), [("testnet", 1), ("mainnet", 0)])
-def test_a_path_of_another_network_is_warned_of(hot, command, network, coin):
-    def remarks(coin):
-        spend = payment(plain(coin=coin))
-        return hot.run("btc", command, "--key", "hot", "--network", network, input=spend.binary()).stderr
-
-    assert "warning" not in remarks(coin)
-    assert f"warning: the network is {network}, but the path of input 0" in remarks(1 - coin)
-
-
 @pytest.mark.parametrize("funds", [0, 1])
 def test_a_psbt_that_proves_a_message_is_for_the_operator_alone(hot, funds):
     def burning(amount):

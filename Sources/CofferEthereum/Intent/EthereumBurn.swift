@@ -1,0 +1,43 @@
+/// A transfer of ether or tokens to a place from which nobody can take them back.
+package enum EthereumBurn: Hashable, Sendable, CustomStringConvertible {
+    /// Ether for a new contract that has no code, which is what a transfer becomes when its `to` is left out.
+    case etherToNobody
+    case etherToZeroAddress
+    case tokensToZeroAddress
+    case tokensToTheirContract(EthereumAddress)
+
+    /// The burn that a transaction makes, or nil if it makes none. A transfer of nothing burns nothing.
+    init?(_ transaction: EthereumTransaction) {
+        let sendsEther = transaction.value > .zero
+        guard let to = transaction.to else {
+            guard sendsEther, transaction.data.isEmpty else { return nil }
+            self = .etherToNobody
+            return
+        }
+        if sendsEther, to.isZero {
+            self = .etherToZeroAddress
+            return
+        }
+        guard let call = TokenCall(transaction.data), case .transfer(let tokens, _, let recipient) = call.effect
+        else { return nil }
+        switch tokens {
+        case .units(.zero), .unitsOfID(.zero, _): return nil
+        default: self.init(sending: call.token ?? to, to: recipient)
+        }
+    }
+
+    /// The burn that a transfer of `token` to `recipient` makes, or nil if it makes none.
+    init?(sending token: EthereumAddress?, to recipient: EthereumAddress) {
+        guard recipient.isZero || recipient == token else { return nil }
+        self = recipient.isZero ? .tokensToZeroAddress : .tokensToTheirContract(recipient)
+    }
+
+    package var description: String {
+        switch self {
+        case .etherToNobody: "there is no recipient and no code, so the ether sent is lost"
+        case .etherToZeroAddress: "ether sent to the zero address is lost"
+        case .tokensToZeroAddress: "tokens sent to the zero address are lost"
+        case .tokensToTheirContract(let token): "tokens sent to their own contract, \(token), are most likely lost"
+        }
+    }
+}
