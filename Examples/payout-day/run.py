@@ -20,6 +20,7 @@ def coffer(*arguments: str) -> str:
 
 def set_up(folder: Path) -> str:
     """The operator's part. Returns the payroll service's token."""
+    (folder / "passphrase").touch(mode=0o600)
     (folder / "passphrase").write_text(secrets.token_hex())
     os.environ.update(COFFER_WALLET=str(folder / "wallet"), COFFER_PASSPHRASE_FILE=str(folder / "passphrase"))
     coffer("init", "--recovery-out", str(folder / "recovery.pem"), "--kdf-cost", "low")

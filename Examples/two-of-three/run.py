@@ -17,6 +17,7 @@ class Cosigner:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir()
+        (folder / "passphrase").touch(mode=0o600)
         (folder / "passphrase").write_text(secrets.token_hex())
         self.options = ["--wallet", str(folder / "wallet"), "--passphrase-file", str(folder / "passphrase")]
         self.run("init", "--recovery-out", str(folder / "recovery.pem"), "--kdf-cost", "low")

@@ -69,6 +69,13 @@ public struct EnclaveSpec: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
+    /// Throws `refused` if the passphrase is too short to guard a new key here. A device limits the number of guesses,
+    /// so a short PIN is safe in it.
+    package func checkNewPassphrase(_ passphrase: Passphrase, cost: KDFCost) throws {
+        guard kind == .software else { return }
+        try cost.requireLongEnough(passphrase.read(), named: "the software enclave's passphrase")
+    }
+
     /// Whether opening the enclave takes a passphrase.
     package var needsPassphrase: Bool { kind != .apple }
 

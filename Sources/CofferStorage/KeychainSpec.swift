@@ -41,6 +41,15 @@ public struct KeychainSpec: Hashable, Sendable, CustomStringConvertible {
     /// The spec without its password or any other parameter, fit for a log.
     public var description: String { uri?.description ?? kind.rawValue }
 
+    /// The spec that a new wallet, or a machine that joins one, stores. A PostgreSQL URI is `refused` if it holds a
+    /// password, and gets `sslmode=verify-full` if it may lead to another host and has no `sslmode`.
+    package func forNewWallet() throws -> KeychainSpec {
+        #if Postgres
+            if let uri { return KeychainSpec(kind: kind, uri: try uri.forNewWallet()) }
+        #endif
+        return self
+    }
+
     private static func unknown(_ spec: String) -> CofferError {
         // Whatever follows the first word may be a mistyped URI with its password.
         let word = String(decoding: spec.utf8.prefix { $0.isASCIILetter || $0 == UInt8(ascii: "-") }, as: UTF8.self)

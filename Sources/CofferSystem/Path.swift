@@ -46,6 +46,16 @@ package enum Path {
         return String(cString: resolved)
     }
 
+    /// Whether a path leads into a folder, at any depth and through any links. Neither needs to exist yet.
+    package static func isInside(_ path: String, folder: String) throws -> Bool {
+        func canonical(_ path: String) throws -> String {
+            try absolute(path).utf8.split(separator: UInt8(ascii: "/")).map { String(Substring($0)) }
+                .filter { $0 != "." }
+                .reduce("/") { $1 == ".." ? Self.folder(of: $0) : resolvingLinks(join($0, $1)) }
+        }
+        return try join(canonical(path), "").utf8.starts(with: join(canonical(folder), "").utf8)
+    }
+
     package static func join(_ folder: String, _ name: String) -> String {
         folder.hasSuffix("/") ? folder + name : folder + "/" + name
     }

@@ -42,6 +42,16 @@ struct SealingTests {
         #expect(try sealer(store).seal([]).count == 12 + 16)
     }
 
+    @Test func `a short passphrase makes no key, and still opens one that it has`() throws {
+        let (store, short) = (MemoryStore(), secretPassphrase("eleven char"))
+        #expect(failure { try Sealer(passphrase: short, store: store).seal([1]) }?.code == .refused)
+        #expect(try store.read() == nil)
+        let sealed = try Sealer(passphrase: short, kdfCost: .low, store: store).seal([1])
+        let existing = Sealer(passphrase: short, store: store)
+        #expect(try existing.unseal(sealed) == [1])
+        #expect(try existing.unseal(existing.seal([2])) == [2])
+    }
+
     @Test func `no key is made after a read that failed, or in order to unseal`() throws {
         let store = MemoryStore()
         #expect(failure { try sealer(store).unseal(Array(repeating: 0, count: 40)) }?.code == .notFound)

@@ -10,6 +10,7 @@ from support.command import TIMEOUT_SECONDS
 
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("Examples/**/README.md")]
 SEPARATOR = "<<next command>>"
+SECRET_FILES = ["*passphrase", "password*", "*.token", "recovery*", "key.txt", "keys.csv", "words.txt", "extra.txt"]
 
 
 def steps(page):
@@ -56,7 +57,7 @@ def test_the_commands_of_a_page_run_as_written(coffer, page):
     environment = coffer.environment({"PATH": path, "TMPDIR": str(coffer.home)})
     with (coffer.home.parent / f"{coffer.home.name}.log").open("w+") as log:
         command = ["bash", "-c", f"trap 'kill $(jobs -p) 2>/dev/null' EXIT\n{script}"]
-        options = {"cwd": coffer.home, "env": environment, "timeout": TIMEOUT_SECONDS}
+        options = {"cwd": coffer.home, "env": environment, "timeout": TIMEOUT_SECONDS, "umask": 0o022}
         subprocess.run(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, check=False, **options
         )
@@ -64,6 +65,8 @@ def test_the_commands_of_a_page_run_as_written(coffer, page):
         outputs = log.read().split(SEPARATOR + "\n")[:-1]
     for (command, shown), output in zip(steps(page), outputs, strict=True):
         assert matches(shown, output), f"$ {command}\n{output}"
+    secrets = [path for pattern in SECRET_FILES for path in coffer.home.glob(pattern)]
+    assert [path.name for path in secrets if path.stat().st_mode & 0o077] == []
 
 
 def anchors(page):

@@ -7,4 +7,5 @@ postgres_cluster=$services/../postgres-cluster
 port=$(free_port)
 on_exit "$postgres_cluster" "$service_folder" stop
 "$postgres_cluster" "$service_folder" create "$port"
-export COFFER_TEST_POSTGRES=postgresql://coffer:open-sesame@127.0.0.1:$port/coffer
+(umask 077 && echo '*:*:coffer:coffer:open-sesame' >"$service_folder/pgpass")
+export COFFER_TEST_POSTGRES="postgresql://coffer@127.0.0.1:$port/coffer?passfile=$service_folder/pgpass"

@@ -1,14 +1,15 @@
 extension Wallet {
     /// The key as the JSON of a version 3 keystore, encrypted under `password`.
     ///
-    /// It is `refused` unless the key is a single key that is active and was made exportable. The export, or its
-    /// refusal, is in the journal before this returns.
+    /// It is `refused` unless the key is a single key that is active and was made exportable, and the password has
+    /// 12 characters or more. The export, or its refusal, is in the journal before this returns.
     public func exportKey(_ reference: String, password: SecretBytes) throws -> String {
         let (key, keystore) = try withSnapshot { snapshot in
             let record = try record(of: reference, in: snapshot)
             try Pipeline(self, as: .operator).journallingRefusal(of: .keyExport, key: record.key) {
                 try record.key.requireExportable()
                 try snapshot.manifest.requireActive(record.key)
+                try home.machine().cost.requireLongEnough(password, named: "the keystore's password")
             }
             // The password is stretched first, so that the key is in the clear only for a moment.
             let keystore = try Keystore.json(password: password) {

@@ -28,7 +28,8 @@ package struct Checkup: Sendable {
         if let passphraseFile { add(.wallet, Finding.catching { try Self.passphraseFile(passphraseFile) }) }
         add(.enclave, (enclave ?? machine?.current?.spec)?.diagnose() ?? [])
         if let slot = machine?.current, enclave ?? slot.spec == slot.spec { add(.enclave, Self.ownKey(slot)) }
-        add(.keychain, keychain?.diagnose(folder: nil) ?? machine?.keychain.diagnose(folder: folder) ?? [])
+        let named = keychain.map { spec in Finding.catching { try spec.forNewWallet().diagnose(folder: nil) } }
+        add(.keychain, named ?? machine?.keychain.diagnose(folder: folder) ?? [])
     }
 
     package var problems: [Finding] { findings.map(\.finding).filter { $0.level == .problem } }
@@ -94,10 +95,10 @@ package struct Checkup: Sendable {
         let paths = [folder] + names.filter { !$0.contains(".sqlite") }.map { Path.join(folder, $0) }
         let exposed = try paths.compactMap(exposure)
         findings += exposed.isEmpty ? [Finding(.fine, "its folder is its owner's alone")] : exposed
-        findings += names.filter { $0.lowercased().hasSuffix(".pem") }.map {
+        findings += RecoveryFile.candidates(in: folder).map {
             Finding(
-                .warning, "\($0.quoted) in the wallet's folder may be a recovery file, which needs no enclave",
-                hint: "move it offline")
+                .warning, "\(Path.quoted($0.path)) in the wallet's folder may be a recovery file, which needs no enclave",
+                hint: "if it is one, move it offline: `coffer serve` and `coffer enclave rotate` refuse to run beside it")
         }
         let states = [
             (machine.cost == .low, "it was made with --kdf-cost low", "use it only for tests"),

@@ -31,6 +31,9 @@ extension Wallet {
     /// Makes a wallet in a folder, with a recovery key in a new file that belongs offline.
     ///
     /// With no `recoveryFile`, a lost passphrase or enclave is the loss of every key, and there can be no backup.
+    ///
+    /// It is `refused` if the recovery file would lie inside the folder, if other users can write to the folder, if the
+    /// software enclave's passphrase has fewer than 12 characters, or if the keychain's URI holds a password.
     public static func create(
         folder: String, passphrase: Passphrase, recoveryFile: String?, options: WalletOptions = WalletOptions()
     ) throws -> Wallet {
@@ -49,6 +52,7 @@ extension Wallet {
     {
         let founding = Founding(home: home, options: options, passphrase: passphrase)
         let unfinished = try founding.vacancy()
+        if let recoveryFile { try RecoveryFile.requireOutside(home, recoveryFile) }
         let keptKey = try recoveryFile.flatMap { try RecoveryFile.unfinished(at: $0, on: unfinished) }
         var writtenFile: String?
         do {
@@ -92,12 +96,17 @@ struct Founding {
         return machine
     }
 
-    /// Makes the folder, and closes it to others unless it has other uses.
+    /// Makes the folder, and closes an empty one to other users. A folder that has files in it, or that everyone can
+    /// write to, has other uses: its mode is left alone, and it is refused if others can write to it.
     func prepareFolder() throws {
         guard let folder = home.folder else { return }
         try Path.makeFolder(folder)
-        guard try Path.names(in: folder).isEmpty, try Path.status(of: folder)?.permissions != 0o700 else { return }
-        try systemCall("change the mode of \(Path.quoted(folder))") { chmod(folder, 0o700) }
+        if let mode = try Path.status(of: folder)?.permissions, mode != 0o700, mode & 0o002 == 0,
+            try Path.names(in: folder).isEmpty
+        {
+            try systemCall("change the mode of \(Path.quoted(folder))") { chmod(folder, 0o700) }
+        }
+        try Home.requireOnlyOwnerWrites(to: folder)
     }
 
     /// `fill` stores the wallet's items, wrapped for the machine's new enclave key, and returns its manifest.
@@ -105,14 +114,16 @@ struct Founding {
         _ authentication: AuthenticationKey, action: JournalAction, fill: (Wallet, EnclaveKeyEntry) throws -> Manifest
     ) throws -> Wallet {
         try vacancy()
+        let keychain = try options.keychain.forNewWallet()
         let source = try UnlockedKey.Source(options.enclave, passphrase: passphrase, cost: options.kdfCost)
+        try source.spec.checkNewPassphrase(source.passphrase, cost: options.kdfCost)
         try prepareFolder()
         return try home.exclusively {
             let unfinished = try vacancy()
             let found = try home.databaseFiles()
             if let unfinished { try clear(unfinished, source: source) }
             var machine = Machine(
-                walletID: authentication.walletID.hex, keychain: options.keychain, cost: options.kdfCost,
+                walletID: authentication.walletID.hex, keychain: keychain, cost: options.kdfCost,
                 stage: .creating)
             machine.pendingRecoveryID = unfinished?.pendingRecoveryID
             try home.replace { _ in machine }

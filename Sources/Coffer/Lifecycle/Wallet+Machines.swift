@@ -25,7 +25,8 @@ extension Wallet {
         }
         let home = Home(folder: folder)
         let founding = Founding(home: home, options: options, passphrase: passphrase)
-        let fresh = Machine(walletID: id.hex, keychain: options.keychain, cost: options.kdfCost, stage: .joining)
+        let keychain = try options.keychain.forNewWallet()
+        let fresh = Machine(walletID: id.hex, keychain: keychain, cost: options.kdfCost, stage: .joining)
         func unfinished() throws -> Machine? {
             guard let machine = try home.load(), machine.stage == .joining, machine.walletID == fresh.walletID,
                 machine.keychain == fresh.keychain
@@ -49,6 +50,7 @@ extension Wallet {
             let earlier = try unfinished()
             if earlier?.current == nil {
                 let source = try UnlockedKey.Source(options.enclave, passphrase: passphrase, cost: options.kdfCost)
+                try source.spec.checkNewPassphrase(source.passphrase, cost: options.kdfCost)
                 if let stray = earlier?.pending, stray.spec == source.spec, try home.isFolder(stray.folder) {
                     try source.enclave.destroyKey(label: stray.label)
                 }

@@ -39,6 +39,7 @@ extension Wallet {
     ) throws -> RotationReport {
         let home = Home(folder: folder)
         _ = try home.machine()
+        if let recoveryFile { try RecoveryFile.requireOutside(home, recoveryFile) }
         return try home.exclusively {
             let machine = try home.machine()
             let (old, new) = (passphrase.remembered(), newPassphrase?.remembered())
@@ -54,6 +55,7 @@ extension Wallet {
                         "a stopped rotation had switched to its new passphrase: run it again as it was, or with that passphrase alone"
                 )
             }
+            try wallet.requireNoRecoveryFileInFolder()
             var rotation = Rotation(wallet: wallet, progress: progress)
             rotation.previousPassphrase = hasSwitched && new == nil ? nil : old
             return try rotation.run(to: enclave, passphrase: new, recoveryFile: recoveryFile)

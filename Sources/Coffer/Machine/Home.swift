@@ -19,6 +19,7 @@ final class Home: Sendable {
         let path = Path.join(folder, Self.machineFile)
         guard let status = try Path.status(of: path) else { return nil }
         if let machine = cache.withLock({ $0.status == status ? $0.machine : nil }) { return machine }
+        for path in [folder, path] { try Self.requireOnlyOwnerWrites(to: path) }
         let machine = try Self.read(path)
         cache.withLock { $0 = (machine, status) }
         return machine
@@ -108,6 +109,15 @@ final class Home: Sendable {
     func exclusively<Value>(_ work: () throws -> Value) throws -> Value {
         guard let folder else { return try memoryTurn.withLock { _ in try work() } }
         return try FileLock.holding(Path.join(folder, "enclave.lock"), work)
+    }
+
+    /// Whoever can replace the machine's file can name a PKCS#11 module in it, which Coffer would load and give the
+    /// passphrase to.
+    static func requireOnlyOwnerWrites(to path: String) throws {
+        guard let status = try Path.status(of: path), status.permissions & 0o022 != 0 else { return }
+        throw CofferError(
+            .refused, "other users can write to \(Path.quoted(path)), and so could take over a wallet there",
+            hint: status.isFolder ? "run chmod 700 on it, or give the wallet a folder of its own" : "run chmod 600 on it")
     }
 
     private static func read(_ path: String) throws -> Machine {

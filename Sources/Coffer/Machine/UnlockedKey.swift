@@ -14,6 +14,18 @@ struct UnlockedKey: Sendable {
             // A passphrase that is missing or mistyped must stop the work before anything is written.
             if spec.needsPassphrase { _ = try self.passphrase.read() }
         }
+
+        /// Refuses a passphrase that is too short, unless the machine's software key has it already: keeping that one
+        /// exposes nothing new, and its wallet must still be able to rotate.
+        fileprivate func checkPassphrase(forNewKeyOf machine: Machine) throws {
+            do {
+                try spec.checkNewPassphrase(passphrase, cost: machine.cost)
+            } catch {
+                guard let current = machine.current, current.spec == .software,
+                    (try? enclave.openKey(current.handle())) != nil
+                else { throw error }
+            }
+        }
     }
 
     let key: any EnclaveKey
@@ -45,6 +57,7 @@ struct UnlockedKey: Sendable {
 
     /// Makes the machine's pending enclave key. Its label is recorded first, so a kill cannot strand it in a device.
     static func makePending(in source: Source, home: Home) throws -> UnlockedKey {
+        if let machine = try home.load() { try source.checkPassphrase(forNewKeyOf: machine) }
         var slot = try EnclaveSlot(spec: source.spec, folder: home.identity(forKeyIn: source.spec))
         try home.update { $0.pending = slot }
         slot.fill(with: try source.enclave.makeKey(label: slot.label, for: .agreement))

@@ -37,7 +37,8 @@ public struct FileSealerStore: SealerStore {
 /// Seals data with an enclave alone, and no wallet. There is no recovery key: the data lasts as long as the enclave key.
 ///
 /// The result is AES-256-GCM in CryptoKit's combined form, under HKDF-SHA256 of the enclave key's ECDH with its own
-/// public key. The first `seal` makes that key and a salt.
+/// public key. The first `seal` makes that key and a salt, and is `refused` if the software enclave's passphrase has
+/// fewer than 12 characters.
 public final class Sealer: Sealing, Sendable {
     private typealias Opened = (key: any EnclaveKey, salt: [UInt8])
 
@@ -79,8 +80,10 @@ public final class Sealer: Sealing, Sendable {
 
     private func open(mayMakeKey: Bool) throws -> Opened {
         var record = try store.read()
+        let passphrase = passphrase.remembered()
         let enclave = try spec.open(passphrase: passphrase, cost: cost)
         if record == nil, mayMakeKey {
+            try spec.checkNewPassphrase(passphrase, cost: cost)
             try makeKey(in: enclave)
             record = try store.read()
         }

@@ -36,7 +36,11 @@ extension Command {
         exclusive: [[upstream, upstreamFile], [tlsCertificate, plainHTTP]],
         example: "coffer serve --listen 127.0.0.1:8545 --chain-id 1"
     ) { call in
-        try CofferService.serve(serviceOptions(call), opening: call.wallet) { url in
+        try CofferService.serve(serviceOptions(call)) {
+            let wallet = try call.wallet()
+            try wallet.requireNoRecoveryFileInFolder()
+            return wallet
+        } listening: { url in
             call.output.print("listening on \(url)", json: ["url": .string(url)])
             try call.output.flush()
         }

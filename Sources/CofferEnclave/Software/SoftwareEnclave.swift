@@ -2,15 +2,6 @@ import CofferCrypto
 import CofferEncoding
 import CofferSecrets
 
-/// How hard the software enclave makes each guess at its passphrase.
-@nonexhaustive
-public enum KDFCost: String, Sendable, CaseIterable {
-    /// Argon2id with 256 MiB and three passes.
-    case standard
-    /// Next to no cost, for tests.
-    case low
-}
-
 /// P-256 keys sealed under Argon2id of a passphrase, and held in secret memory while they are open.
 ///
 /// A blob is the version (1), Argon2's KiB and passes (4 bytes each, big-endian), its salt, and the sealed scalar.

@@ -12,11 +12,7 @@
 
         /// Connects to the first of the URI's hosts that can be written to.
         init(_ uri: PostgresURI) throws {
-            // libpq's own complaint would quote the URI, password and all.
-            guard let options = PQconninfoParse(uri.text, nil) else {
-                throw PostgresURI.malformed("has an unknown parameter, or a part that libpq cannot read")
-            }
-            PQconninfoFree(options)
+            _ = try Self.parameters(of: uri)
             // The URI overrides what comes before it, and not what comes after: a standby may lag, so it never serves.
             let settings: KeyValuePairs<String, String> = [
                 "connect_timeout": environmentValue("PGCONNECT_TIMEOUT") ?? "5",
@@ -37,6 +33,21 @@
 
         deinit {
             PQfinish(handle)
+        }
+
+        /// The parameters to which the URI itself gives a value. It throws an error of Coffer's own for a URI that libpq
+        /// cannot read, since libpq's would quote the URI with its password.
+        static func parameters(of uri: PostgresURI) throws -> [String: String] {
+            guard let options = PQconninfoParse(uri.text, nil) else {
+                throw PostgresURI.malformed("has an unknown parameter, or a part that libpq cannot read")
+            }
+            defer { PQconninfoFree(options) }
+            var parameters: [String: String] = [:]
+            for option in sequence(first: options, next: { $0 + 1 }).lazy.map(\.pointee) {
+                guard let name = option.keyword else { break }
+                if let value = option.val, value.pointee != 0 { parameters[String(cString: name)] = String(cString: value) }
+            }
+            return parameters
         }
 
         /// Runs the queries in one round trip, and returns the rows of each. After an error, drop the connection.

@@ -18,7 +18,10 @@
             case .unreachable(let reason):
                 return CofferError(
                     .failed, "cannot connect to \(uri): \(reason)",
-                    hint: "check that the primary server runs, and the host, role, password and TLS settings")
+                    hint: "check that the primary server runs, and the host, role, password and TLS settings"
+                        + (uri.text.hasSuffix("sslmode=verify-full")
+                            ? "; with sslmode=verify-full, the default for another host, sslrootcert=FILE names who signed its certificate"
+                            : ""))
             case .lost(let reason):
                 return CofferError(
                     .failed, "the connection to \(uri) was lost\(unknown): \(reason)",

@@ -57,7 +57,7 @@
             var findings = [
                 Finding(.fine, "\(server.uri) runs PostgreSQL \(try facts.text(0).printable) and \(tables)")
             ]
-            findings += try unsafeSettings()
+            findings += try server.uri.findings() + unsafeSettings()
             if try facts.text(1) == "on" {
                 findings.append(
                     Finding(

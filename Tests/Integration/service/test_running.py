@@ -105,7 +105,7 @@ def cluster():
             subprocess.run([script, folder, *map(str, arguments)], check=True)
 
         act("create", port := free_port())
-        act.url = f"postgresql://coffer:open-sesame@127.0.0.1:{port}/coffer"
+        act.url = f"postgresql://coffer@127.0.0.1:{port}/coffer"
         yield act
         act("stop")
 

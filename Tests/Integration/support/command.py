@@ -55,6 +55,7 @@ class Coffer:
         self.binary = binary
         personal = ("COFFER_WALLET", "COFFER_PASSPHRASE_FILE", "XDG_DATA_HOME", "NO_COLOR")
         self.env = {name: value for name, value in os.environ.items() if name not in personal} | {"HOME": str(home)}
+        self.env["PGPASSWORD"] = "open-sesame"  # That of every cluster that scripts/postgres-cluster makes.
 
     def file(self, name, content):
         """Writes a file of bytes, text or JSON in the home folder, and returns its path."""

@@ -82,4 +82,5 @@ class TLSProxy(socketserver.ThreadingTCPServer):
 
 
 def uri(*clusters):
-    return f"postgresql://coffer:{PASSWORD}@{','.join(f'127.0.0.1:{each.port}' for each in clusters)}/coffer"
+    """It has no password, since the tests give the command PGPASSWORD."""
+    return f"postgresql://coffer@{','.join(f'127.0.0.1:{each.port}' for each in clusters)}/coffer"
