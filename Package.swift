@@ -53,12 +53,8 @@ let modules: [Target] = [
     module("CofferPolicy", ["CofferEthereum", "CofferBitcoin"]),
     module("Coffer", ["CofferEnclave", "CofferKeyFiles", "CofferStorage", "CofferPolicy"]),
     module("CofferFixtures", ["Coffer"]),
-    module(
-        "CofferService",
-        [
-            "Coffer", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"])),
-            .target(name: "CCurl", condition: .when(traits: ["Service"])),
-        ]),
+    module("CofferHTTP", ["CofferSecrets", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"]))]),
+    module("CofferService", ["Coffer", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
     module("CofferCLI", ["Coffer", "CofferFixtures", "CofferService"]),
     module(
         "CofferStorage",
@@ -104,6 +100,7 @@ let testing: [Target] = [
     tests(of: "CofferKeyFiles"),
     tests(of: "CofferEnclave", ["Coffer"]),
     tests(of: "CofferEthereum", ["CofferSecrets"]),
+    tests(of: "CofferHTTP"),
     tests(of: "CofferPolicy"),
     tests(of: "CofferStorage"),
     tests(of: "CofferBitcoin", ["CofferSecrets"]),

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferSystem
 
 /// Serves a wallet on this thread until SIGTERM or SIGINT, and returns once the requests that had begun are answered.
@@ -20,8 +21,8 @@ package func serve(_ options: ServiceOptions, opening open: () throws -> Wallet,
         let service = try Service(
             wallet: open(), chainID: chainID, node: node, version: options.version, log: Log(to: .standardError))
 
-        let stop = try Doorbell()
-        Supervisor.ringOnStop(stop)
+        let stop = try WakeupPipe()
+        Supervisor.wakeOnStop(stop)
         let (socket, port) = try listener.open()
         let server = try HTTPServer(socket: socket, tls: tls, timeout: options.timeout, handler: service)
         try listening("\(tls == nil ? "http" : "https")://\(options.address.host):\(port)")

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferSystem
 
 /// Takes each request from its head to its route: finds the route, checks who asks, and has a worker run it.

@@ -1,21 +1,8 @@
 import Coffer
+import CofferHTTP
 
 /// How `coffer serve` is to run.
 package struct ServiceOptions: Sendable {
-    /// Paths of PEM files.
-    package struct TLSFiles: Sendable {
-        let certificate: String
-        let key: String
-        /// If given, every connection needs a certificate from one of these.
-        let clientAuthorities: String?
-
-        package init(certificate: String, key: String, clientAuthorities: String?) {
-            self.certificate = certificate
-            self.key = key
-            self.clientAuthorities = clientAuthorities
-        }
-    }
-
     let address: ListenAddress
     let version: String
     package var tls: TLSFiles?

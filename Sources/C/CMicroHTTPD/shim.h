@@ -20,7 +20,7 @@
 
 // What Swift calls an enumeration's cases depends on attributes, which libmicrohttpd's header may or may not have.
 static const enum MHD_Result coffer_http_yes = MHD_YES, coffer_http_no = MHD_NO;
-static const enum MHD_ValueKind coffer_http_headers = MHD_HEADER_KIND;
+static const enum MHD_ValueKind coffer_http_headers = MHD_HEADER_KIND, coffer_http_query = MHD_GET_ARGUMENT_KIND;
 static const enum MHD_ResponseMemoryMode coffer_http_copy = MHD_RESPMEM_MUST_COPY;
 static const enum MHD_ConnectionNotificationCode coffer_http_connected = MHD_CONNECTION_NOTIFY_STARTED;
 static const enum MHD_RequestTerminationCode coffer_http_answered = MHD_REQUEST_TERMINATED_COMPLETED_OK;

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferService
 import CofferSystem
 
@@ -50,7 +51,7 @@ extension Command {
         let address = try locating(listen.name) { try ListenAddress(parsing: call.value(listen)) }
         var options = ServiceOptions(address: address, version: Version.number)
         if [tlsCertificate, tlsKey, clientCA].contains(where: call.has) {
-            options.tls = try ServiceOptions.TLSFiles(
+            options.tls = try TLSFiles(
                 certificate: call.value(tlsCertificate), key: call.value(tlsKey), clientAuthorities: call[clientCA])
         }
         options.allowsPlainHTTP = call.has(plainHTTP)

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferSystem
 
 // From a JSON-RPC body to the lanes that its calls need.

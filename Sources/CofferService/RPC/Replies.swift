@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferSystem
 
 /// Gathers the replies to the calls of one request from any threads, and answers once it has them all.

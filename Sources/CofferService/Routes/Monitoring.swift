@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 
 extension Service {
     /// In Web3Signer's form. It needs no token, so the reasons go to the log alone.

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 
 /// A request from a known client, with its body.
 struct Request: Sendable {

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 
 // The routes for PSBTs, keys and addresses, and Web3Signer's.
 extension Service {

@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferSystem
 
 /// JSON Lines, written by a thread of their own, so that a reader that stalls stops no request.

@@ -1,18 +1,19 @@
+import CofferHTTP
 import CofferSystem
 
 /// The process's dealings with whatever started it.
 enum Supervisor {
     /// A signal handler can reach nothing but a global.
-    private nonisolated(unsafe) static var stopButton: Int32 = -1
+    private nonisolated(unsafe) static var stopDescriptor: Int32 = -1
 
-    /// Has SIGTERM and SIGINT ring a bell, which must then live as long as the process.
-    static func ringOnStop(_ bell: Doorbell) {
-        stopButton = Unmanaged.passRetained(bell).takeUnretainedValue().button
+    /// Has SIGTERM and SIGINT write to the pipe, which must then live as long as the process.
+    static func wakeOnStop(_ pipe: WakeupPipe) {
+        stopDescriptor = Unmanaged.passRetained(pipe).takeUnretainedValue().writeEnd
         for number in [SIGTERM, SIGINT] {
             signal(number) { _ in
                 let interrupted = errno
-                var ring: UInt8 = 0
-                _ = write(Supervisor.stopButton, &ring, 1)
+                var byte: UInt8 = 0
+                _ = write(Supervisor.stopDescriptor, &byte, 1)
                 errno = interrupted
             }
         }

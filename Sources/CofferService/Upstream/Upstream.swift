@@ -1,4 +1,5 @@
 import Coffer
+import CofferHTTP
 import CofferSystem
 
 /// Gives the calls that need the node to the lanes that may wait for it.

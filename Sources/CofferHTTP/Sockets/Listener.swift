@@ -1,16 +1,16 @@
-import Coffer
+import CofferEncoding
 import CofferSystem
 
 /// An address to listen on.
 package struct ListenAddress: Sendable {
-    /// As it was given, with the brackets of an IPv6 address.
-    let host: String
-    /// Whether only this machine can reach it.
+    /// The host as the user wrote it, with the brackets of an IPv6 address.
+    package let host: String
+    /// Whether only this machine can reach the address.
     package let isLoopback: Bool
     private let family: Int32
     private let socketAddress: [UInt8]
 
-    /// Reads `HOST:PORT`. Of a name's addresses the first is taken, and one of IPv4 before one of IPv6.
+    /// Reads `HOST:PORT`. A host name stands for its first IPv4 address, or else for its first IPv6 address.
     package init(parsing text: String) throws {
         let colon = text.lastIndex(of: ":") ?? text.startIndex
         host = String(text[..<colon])
@@ -37,8 +37,8 @@ package struct ListenAddress: Sendable {
         isLoopback = number == "::1" || number.hasPrefix("127.") || number.hasPrefix("::ffff:127.")
     }
 
-    /// Takes the port, so that one that is in use shows before a passphrase is asked for.
-    func bind() throws -> Listener {
+    /// Binds the port without listening yet, so that a port in use is reported before the user types a passphrase.
+    package func bind() throws -> Listener {
         let descriptor = try systemCall("make a socket") { socket(family, Self.stream, 0) }
         let listener = Listener(descriptor: descriptor)
         var on: Int32 = 1
@@ -61,8 +61,8 @@ private func bindSocket(_ descriptor: Int32, _ address: UnsafePointer<sockaddr>?
     bind(descriptor, address, length)
 }
 
-/// A bound socket.
-final class Listener {
+/// A socket that is bound, and takes no connections until it is opened.
+package final class Listener {
     private var descriptor: Int32?
 
     fileprivate init(descriptor: Int32) {
@@ -73,7 +73,7 @@ final class Listener {
     deinit { if let descriptor { close(descriptor) } }
 
     /// Starts to listen, and hands over the socket, which the caller must close.
-    func open() throws -> (descriptor: Int32, port: String) {
+    package func open() throws -> (descriptor: Int32, port: String) {
         guard let descriptor, listen(descriptor, SOMAXCONN) == 0 else { throw Self.failure() }
         self.descriptor = nil
         var (storage, length) = (sockaddr_storage(), socklen_t(MemoryLayout<sockaddr_storage>.size))
@@ -90,22 +90,4 @@ final class Listener {
             .failed, "cannot listen on that address: \(String(cString: strerror(errno)))",
             hint: "give an address of this machine and a free port, or port 0 to have one picked")
     }
-}
-
-/// An IPv4 or IPv6 socket's address in digits.
-func numericName(of address: UnsafePointer<sockaddr>?) -> (host: String, port: String) {
-    let isIPv4 = address?.pointee.sa_family == sa_family_t(AF_INET)
-    let length = isIPv4 ? MemoryLayout<sockaddr_in>.size : MemoryLayout<sockaddr_in6>.size
-    var (host, port) = ([CChar](repeating: 0, count: 64), [CChar](repeating: 0, count: 8))
-    getnameinfo(address, socklen_t(length), &host, 63, &port, 7, NI_NUMERICHOST | NI_NUMERICSERV)
-    func text(_ characters: [CChar]) -> String {
-        String(decoding: characters.prefix { $0 != 0 }.map(UInt8.init(truncatingIfNeeded:)), as: UTF8.self)
-    }
-    return (text(host), text(port))
-}
-
-/// Also keeps the descriptor from any program that this one starts.
-func makeNonBlocking(_ descriptor: Int32) {
-    _ = fcntl(descriptor, F_SETFL, O_NONBLOCK)
-    _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC)
 }

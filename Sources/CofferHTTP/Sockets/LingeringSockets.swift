@@ -1,12 +1,12 @@
 import CofferSystem
 
-/// Sockets that were answered while their request was still coming.
+/// Sockets whose request was answered while the client was still sending its body.
 ///
-/// To close one at once would reset it, and most clients would then report that rather than the 401 or 413. So what
-/// they still send is thrown away for a moment.
-struct Lingerers {
-    private static let most: Int = 64
-    private static let patience: Duration = .seconds(2)
+/// Closing such a socket at once would reset the connection, and most clients would report the reset rather than the
+/// 401 or 413. So the socket stays open for a moment, and whatever arrives is discarded.
+struct LingeringSockets {
+    private static let maxCount: Int = 64
+    private static let timeout: Duration = .seconds(2)
 
     private var sockets: [(descriptor: Int32, deadline: ContinuousClock.Instant)] = []
 
@@ -14,13 +14,13 @@ struct Lingerers {
 
     /// Keeps the socket open after its owner has closed `descriptor`.
     mutating func add(_ descriptor: Int32) {
-        guard sockets.count < Self.most, case let copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0), copy >= 0 else {
+        guard sockets.count < Self.maxCount, case let copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0), copy >= 0 else {
             return
         }
-        sockets.append((copy, .now + Self.patience))
+        sockets.append((copy, .now + Self.timeout))
     }
 
-    /// Drops what has come, and closes those that are done or out of time.
+    /// Discards what has arrived, and closes each socket whose client has finished or whose time is up.
     mutating func drain() {
         guard !sockets.isEmpty else { return }
         let now = ContinuousClock.now

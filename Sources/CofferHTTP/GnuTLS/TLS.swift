@@ -1,10 +1,15 @@
+/// The paths of the PEM files that set up TLS. With `clientAuthorities`, every connection needs a certificate that one
+/// of them issued.
+package typealias TLSFiles = (certificate: String, key: String, clientAuthorities: String?)
+
 #if Service
     internal import CMicroHTTPD
-    import Coffer
+    import CofferEncoding
+    import CofferSecrets
     import CofferSystem
 
-    /// The server's certificate and key, and whom it trusts to vouch for clients.
-    struct TLS {
+    /// The server's certificate and key, and the authorities whose client certificates it accepts.
+    package struct TLS {
         /// TLS 1.2 and 1.3, with forward secrecy and authenticated ciphers only.
         static let priorities: String = """
             NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2:-KX-ALL:+ECDHE-ECDSA:+ECDHE-RSA:\
@@ -12,22 +17,22 @@
             -SIGN-RSA-SHA1:-SIGN-ECDSA-SHA1:%SERVER_PRECEDENCE
             """
 
-        /// Each is PEM, with a zero byte after it.
+        /// The certificates, the key and the authorities are each PEM with a final zero byte, as libmicrohttpd takes
+        /// them.
         let certificates: [UInt8]
         let key: SecretBytes
         let clientAuthorities: [UInt8]?
 
-        /// Reads the files and tries them, since libmicrohttpd would not say what is wrong with them.
-        init(_ files: ServiceOptions.TLSFiles) throws {
+        /// Reads the files and loads them into GnuTLS once, because libmicrohttpd would not say what is wrong with
+        /// them.
+        package init(_ files: TLSFiles) throws {
             func text(_ path: String) throws -> [UInt8] {
                 try SavedText.utf8(File(path: path).readAll(limit: .keyFile)) + [0]
             }
             certificates = try locating("--tls-cert") { try text(files.certificate) }
             clientAuthorities = try locating("--client-ca") { try files.clientAuthorities.map(text) }
             let saved = try locating("--tls-key") { try SecretBytes.contents(ofFile: files.key).asUTF8() }
-            key = try SecretBytes(count: saved.count + 1) { buffer in
-                scrubbing { saved.withBytes { buffer.copyMemory(from: $0) } }
-            }
+            key = try SecretBytes(count: saved.count + 1) { buffer in saved.withBytes { buffer.copyMemory(from: $0) } }
             try scrubbing(.deep, check)
         }
 
@@ -62,35 +67,6 @@
             gnutls_datum_t(
                 data: UnsafeMutablePointer(mutating: text.baseAddress?.assumingMemoryBound(to: UInt8.self)),
                 size: UInt32(text.count - 1))
-        }
-    }
-
-    /// A TLS connection on which the client must prove itself.
-    struct MutualTLSSession {
-        /// A certificate can run out while its connection stays open.
-        private static let recheck: Duration = .seconds(60)
-
-        private let session: gnutls_session_t?
-        private var verified: (certificate: [UInt8], until: ContinuousClock.Instant)?
-
-        /// libmicrohttpd only asks for a certificate, and goes on with a bad one or none. This fails the handshake.
-        init(_ session: gnutls_session_t?) {
-            self.session = session
-            guard let session else { return }
-            gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUIRE)
-            gnutls_session_set_verify_function(session) { coffer_tls_verifies_client($0) != 0 ? 0 : -1 }
-        }
-
-        /// The client's certificate in DER, if it is good now.
-        mutating func certificate() -> [UInt8]? {
-            if let verified, .now < verified.until { return verified.certificate }
-            var count: UInt32 = 0
-            guard let session, coffer_tls_verifies_client(session) != 0,
-                let first = gnutls_certificate_get_peers(session, &count)?.pointee
-            else { return nil }
-            let certificate = Array(UnsafeBufferPointer(start: first.data, count: Int(first.size)))
-            verified = (certificate, .now + Self.recheck)
-            return certificate
         }
     }
 #endif

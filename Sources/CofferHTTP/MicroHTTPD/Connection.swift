@@ -1,20 +1,20 @@
 #if Service
     internal import CMicroHTTPD
-    import Coffer
+    import CofferEncoding
     import CofferSystem
 
-    /// One client's socket, and the request on it. Only the server's thread touches it.
+    /// One client's socket, and the state of the request on it. Only the server's thread uses it.
     final class Connection: @unchecked Sendable {
         enum Phase {
             case idle
-            /// The request line has come.
+            /// The request line has arrived, and the headers are still to come.
             case readingHead
-            /// The head has come, and says that no body follows.
+            /// The head has arrived and announces no body, but libmicrohttpd has one more callback to make.
             case endingHead
             case readingBody(SizeLimit, then: @Sendable ([UInt8]) -> Void)
-            /// libmicrohttpd cannot answer in the middle of a body, so the rest is thrown away first.
+            /// libmicrohttpd cannot respond in the middle of a body, so the rest of it is discarded first.
             case skippingBody(Response)
-            /// The handler has the request.
+            /// The handler is working on the request.
             case waiting
             case answering
         }
@@ -26,14 +26,16 @@
         private var tls: MutualTLSSession?
 
         private(set) var phase: Phase = .idle
-        /// When the present phase must be over; nil once the socket has been shut.
+        /// The time by which the present phase must end, or nil once the socket has been shut down.
         private(set) var deadline: ContinuousClock.Instant?
-        /// Whether a known client has used this connection.
-        private(set) var isProven: Bool = false
+        /// Whether the handler has authenticated a request on this connection.
+        private(set) var isAuthenticated: Bool = false
 
         private var start: ContinuousClock.Instant = .now
         private var exchange: Exchange?
         private var body: [UInt8] = []
+        /// The announced length of the body, or nil if it is chunked.
+        private var bodyLength: Int?
         private var hasUnreadBody: Bool = false
         private var answer: (status: Int, error: CofferError?)?
 
@@ -49,27 +51,29 @@
         var isIdle: Bool { if case .idle = phase { true } else { false } }
         var isReadingHead: Bool { if case .readingHead = phase { true } else { false } }
 
-        func requestLineCame() {
+        func requestLineArrived() {
             (start, answer) = (.now, nil)
             enter(.readingHead, for: server.timeout)
         }
 
-        /// libmicrohttpd calls once for the head, once for each piece of the body, and once for its end. A call that
-        /// suspended the connection comes again. False closes the connection.
+        /// Handles one callback of libmicrohttpd, and returns false if the connection is to be closed.
+        ///
+        /// There is a callback for the head, one for each piece of the body, and one for the body's end. A callback
+        /// that suspended the connection is repeated when it resumes.
         func advance(method: UnsafePointer<CChar>, path: UnsafePointer<CChar>, piece: UnsafeRawBufferPointer) -> Bool {
-            // A socket that was shut still gives what it had received, but could take no answer.
+            // A socket that was shut down still yields what it had received, but no response could be sent on it.
             guard deadline != nil else { return false }
             switch phase {
             case .readingHead:
                 guard let head = head(method: method, path: path) else { return false }
-                exchange = server.makeExchange(head)
-                hasUnreadBody = head.hasBody
-                // An answer before the end of a request makes libmicrohttpd close the connection.
-                guard head.hasBody || head.ambiguity != nil else {
-                    phase = .endingHead
-                    return true
-                }
-                return begin()
+                exchange = server.makeExchange(head, socket: descriptor)
+                hasUnreadBody = true
+                do { bodyLength = try head.checkedBodyLength() } catch { return send(.failure(error)) }
+                hasUnreadBody = bodyLength != 0
+                if hasUnreadBody { return begin() }
+                // libmicrohttpd closes the connection if a request is answered before its last callback.
+                phase = .endingHead
+                return true
             case .endingHead: return begin()
             case .readingBody(let limit, let handle):
                 guard piece.isEmpty else { return take(piece, limit: limit) }
@@ -77,7 +81,7 @@
             case .skippingBody(let response):
                 hasUnreadBody = !piece.isEmpty
                 return hasUnreadBody || send(response)
-            case .waiting: return follow()
+            case .waiting: return takeNextStep()
             case .idle, .answering: return false
             }
         }
@@ -85,12 +89,12 @@
         func requestEnded(wasAnswered: Bool) {
             let cause = answer ?? (400, .unreadable)
             exchange?.close()
-            isProven = isProven || exchange?.notes.client != nil
+            isAuthenticated = isAuthenticated || exchange?.notes.client != nil
             server.handler.end(
                 RequestOutcome(
                     peer: peer, exchange: exchange, status: cause.status,
                     error: cause.error ?? (wasAnswered ? nil : .undelivered), duration: .now - start))
-            if hasUnreadBody, wasAnswered { server.lingerers.add(descriptor) }
+            if hasUnreadBody, wasAnswered { server.lingering.add(descriptor) }
             (exchange, body, hasUnreadBody) = (nil, [], false)
             enter(.idle, for: HTTPServer.idleTimeout)
         }
@@ -108,11 +112,11 @@
             case .skippingBody(let response): answer = (response.status, response.error)
             case .idle, .answering: break
             }
-            shut()
+            shutDown()
         }
 
-        /// libmicrohttpd then finds the socket dead, and closes the connection in its own way.
-        func shut() {
+        /// Shuts the socket down without closing it. libmicrohttpd owns it, and closes it on finding it dead.
+        func shutDown() {
             deadline = nil
             shutdown(descriptor, Int32(SHUT_RDWR))
         }
@@ -125,41 +129,42 @@
         private func head(method: UnsafePointer<CChar>, path: UnsafePointer<CChar>) -> RequestHead? {
             let certificate = tls?.certificate()
             guard certificate != nil || tls == nil else { return nil }
-            var head = RequestHead(
-                method: String(cString: method), path: String(cString: path), peer: peer, certificate: certificate)
-            let add: MHD_KeyValueIterator = { head, _, name, value in
-                guard let head, let name, let value else { return coffer_http_yes }
-                head.assumingMemoryBound(to: RequestHead.self).pointee.add(
-                    String(cString: name), String(cString: value))
+            return RequestHead(
+                method: String(cString: method), path: String(cString: path), query: fields(coffer_http_query),
+                headers: fields(coffer_http_headers), peer: peer, certificate: certificate)
+        }
+
+        private func fields(_ kind: MHD_ValueKind) -> RequestFields {
+            // The lengths matter: a C string would end at a `%00`, and so stand for another value than was sent.
+            let add: MHD_KeyValueIteratorN = { fields, _, name, nameCount, value, valueCount in
+                fields?.assumingMemoryBound(to: RequestFields.self).pointee.append(
+                    String(decoding: UnsafeRawBufferPointer(start: name, count: nameCount), as: UTF8.self),
+                    String(decoding: UnsafeRawBufferPointer(start: value, count: valueCount), as: UTF8.self))
                 return coffer_http_yes
             }
-            _ = withUnsafeMutablePointer(to: &head) { MHD_get_connection_values(handle, coffer_http_headers, add, $0) }
-            return head
+            var fields = RequestFields()
+            _ = withUnsafeMutablePointer(to: &fields) { MHD_get_connection_values_n(handle, kind, add, $0) }
+            return fields
         }
 
         private func begin() -> Bool {
             guard let exchange else { return false }
-            if let error = exchange.head.ambiguity { return send(.failure(error)) }
             enter(.waiting, for: server.timeout)
             server.handler.begin(exchange)
-            return follow()
+            return takeNextStep()
         }
 
-        /// Does what the handler has asked for, or puts the connection aside until it asks.
-        private func follow() -> Bool {
+        /// Does what the handler has asked for, or suspends the connection until the handler has decided.
+        private func takeNextStep() -> Bool {
             guard let exchange else { return false }
-            switch exchange.nextStep(else: { [server] in server.schedule(self) }) {
-            case nil:
+            switch exchange.nextStep(onResume: { [server] in server.schedule(self) }) {
+            case .suspend:
                 MHD_suspend_connection(handle)
                 return true
             case .respond(let response): return send(response)
             case .readBody(let limit, let handle):
                 guard hasUnreadBody else { return deliverBody(to: handle) }
-                do {
-                    try limit.check(exchange.head.contentLength ?? 0)
-                } catch {
-                    return send(.failure(error))
-                }
+                guard bodyLength ?? 0 <= limit.bytes else { return send(.failure(limit.exceeded)) }
                 phase = .readingBody(limit, then: handle)
                 return true
             }
@@ -168,15 +173,16 @@
         private func take(_ piece: UnsafeRawBufferPointer, limit: SizeLimit) -> Bool {
             do {
                 try limit.check(body.count + piece.count)
-                // A length that was only announced costs nothing: pages that are reserved stay untouched.
+                // Only bytes that have arrived count against the budget. Reserved capacity uses no memory until it is
+                // written.
                 try exchange?.hold(piece.count)
-                if body.count + piece.count > body.capacity, let length = exchange?.head.contentLength {
+                if body.count + piece.count > body.capacity, let length = bodyLength {
                     body.reserveCapacity(min(length, 128 * (body.count + piece.count)))
                 }
                 body += piece
             } catch {
                 (phase, body) = (.skippingBody(.failure(error)), [])
-                exchange?.settle(at: 0)
+                exchange?.account(for: 0)
             }
             return true
         }
@@ -186,13 +192,13 @@
             enter(.waiting, for: server.timeout)
             handle(body)
             body = []
-            return follow()
+            return takeNextStep()
         }
 
         private func send(_ response: Response) -> Bool {
-            // An answer stays in memory for as long as its client takes to fetch it. Its work is done, so it is never
-            // turned down: later requests are.
-            if response.body.count > MemoryBudget.allowance { exchange?.settle(at: response.body.count) }
+            // A response stays in memory until the client has read it, so it counts against the budget. It is sent even
+            // if it does not fit, because its work is done; later requests are refused instead.
+            if response.body.count > MemoryBudget.allowance { exchange?.account(for: response.body.count) }
             answer = (response.status, response.error)
             enter(.answering, for: server.timeout)
             let made = response.body.withUnsafeBytes {

@@ -1,0 +1,152 @@
+import CofferEncoding
+import CofferSystem
+
+/// One request and its one response. The server's thread and the handler's threads share it.
+package final class Exchange: Sendable {
+    /// What the server is to do next.
+    enum Step {
+        case readBody(SizeLimit, then: @Sendable ([UInt8]) -> Void)
+        case respond(Response)
+        /// The handler has not decided yet, so the server suspends the connection.
+        case suspend
+    }
+
+    /// What the handler has learnt about the request, for the log and the metrics. A note must never hold text that the
+    /// client chose freely.
+    package struct Notes: Sendable {
+        package var route: String?
+        package var client: String?
+        package var method: String?
+        package var calls: Int?
+    }
+
+    private struct State {
+        var step: Step = .suspend
+        /// Resumes the connection. It is set while the connection is suspended.
+        var resume: (@Sendable () -> Void)?
+        var isAnswered: Bool = false
+        var hasExpired: Bool = false
+        var expiry: (@Sendable (CofferError) -> Void)?
+        /// The client's socket. It is nil once the request is over, since the descriptor may then be reused.
+        var socket: Int32?
+        var heldBytes: Int = 0
+        var notes: Notes = Notes()
+    }
+
+    package let head: RequestHead
+    /// The client's `X-Request-Id`, or one that the server made up if the client sent none.
+    package let id: String
+    private let budget: MemoryBudget
+    private let state: Lock<State>
+
+    init(_ head: RequestHead, id: String, socket: Int32, budget: MemoryBudget) {
+        self.head = head
+        self.id = id
+        self.budget = budget
+        state = Lock(State(socket: socket))
+    }
+
+    deinit { account(for: 0) }
+
+    /// Whether a response has been chosen, which may be the error for a timeout. Work that has not begun is then
+    /// pointless.
+    package var isAnswered: Bool { state.withLock { $0.isAnswered } }
+
+    /// Whether the client has closed its end of the connection, so that it will not read an answer.
+    ///
+    /// Each use makes a system call. A client that only shuts down its sending half counts as gone too.
+    package var hasClientHungUp: Bool { state.withLock { $0.socket.map(hasPeerClosed) ?? true } }
+
+    package var notes: Notes { state.withLock { $0.notes } }
+
+    package func note(_ change: (inout Notes) -> Void) {
+        state.withLock { change(&$0.notes) }
+    }
+
+    /// Asks the server to read the body, and then to call `handle` on the server's thread. If the body is past the
+    /// limit, or there is no memory for it, the server responds with the error and does not call `handle`.
+    package func readBody(limit: SizeLimit, then handle: @escaping @Sendable ([UInt8]) -> Void) {
+        advance(to: .readBody(limit, then: handle))
+    }
+
+    /// Sends the response. A second response to the same request is ignored.
+    package func respond(_ response: Response) {
+        advance(to: .respond(response))
+    }
+
+    /// Runs `body` and returns true if the request is neither answered nor timed out. The exchange is locked meanwhile,
+    /// so `body` must not use it.
+    package func ifStillOpen(_ body: () -> Void) -> Bool {
+        state.withLock { state in
+            guard !state.isAnswered, !state.hasExpired else { return false }
+            body()
+            return true
+        }
+    }
+
+    /// Has `answer` respond if the request times out, in place of the server's plain 503.
+    package func onExpiry(_ answer: @escaping @Sendable (CofferError) -> Void) {
+        state.withLock { if !$0.isAnswered { $0.expiry = answer } }
+    }
+
+    /// Counts more bytes against the memory budget until the request is over. Throws `busy` if they do not fit.
+    package func hold(_ count: Int) throws {
+        try state.withLock { state in
+            try budget.grow(from: state.heldBytes, to: state.heldBytes + count)
+            state.heldBytes += count
+        }
+    }
+
+    /// Raises the bytes that this request counts against the budget to `count`. Throws `busy` if they do not fit.
+    package func hold(atLeast count: Int) throws {
+        guard count > MemoryBudget.allowance else { return }
+        try hold(max(0, count - state.withLock { $0.heldBytes }))
+    }
+
+    /// Sets the bytes that this request counts against the budget. This cannot fail, as it is for memory that is
+    /// already allocated.
+    func account(for count: Int) {
+        state.withLock { state in
+            budget.change(from: state.heldBytes, to: count)
+            state.heldBytes = count
+        }
+    }
+
+    private func advance(to step: Step) {
+        let resume = state.withLock { state -> (@Sendable () -> Void)? in
+            guard !state.isAnswered else { return nil }
+            if case .respond = step { (state.isAnswered, state.expiry) = (true, nil) }
+            state.step = step
+            return state.resume.take()
+        }
+        resume?()
+    }
+}
+
+// Only the server calls these.
+extension Exchange {
+    /// Takes the handler's next step. If that is `suspend`, `resume` is called once the handler has decided.
+    func nextStep(onResume resume: @escaping @Sendable () -> Void) -> Step {
+        state.withLock { state in
+            if case .suspend = state.step { state.resume = resume }
+            defer { state.step = .suspend }
+            return state.step
+        }
+    }
+
+    /// Answers a request whose handler has run out of time.
+    func expire(with error: CofferError) {
+        let expiry = state.withLock { state in
+            state.hasExpired = true
+            return state.expiry
+        }
+        // If the handler has its own answer to a timeout, only that is used. A plain failure could otherwise overtake a
+        // response that another thread has just completed.
+        if let expiry { expiry(error) } else { respond(.failure(error)) }
+    }
+
+    /// Ends the exchange. Its closures are released, since they may refer back to it.
+    func close() {
+        state.withLock { ($0.isAnswered, $0.step, $0.resume, $0.expiry, $0.socket) = (true, .suspend, nil, nil, nil) }
+    }
+}

@@ -1,0 +1,60 @@
+import CofferEncoding
+
+/// An HTTP response, with its whole body.
+package struct Response: Sendable {
+    package var status: Int = 200
+    let type: String?
+    let body: [UInt8]
+    var headers: [(name: String, value: String)] = []
+    /// The error behind the response. It goes to the log, and is not sent.
+    package var error: CofferError?
+
+    package init(status: Int = 200, type: String?, body: [UInt8]) {
+        (self.status, self.type, self.body) = (status, type, body)
+    }
+
+    package static let noContent: Response = Response(status: 204, type: nil, body: [])
+
+    package static func json(_ value: JSON, status: Int = 200) -> Response {
+        json(bytes: value.bytes, status: status)
+    }
+
+    package static func json(bytes: [UInt8], status: Int = 200) -> Response {
+        Response(status: status, type: "application/json", body: bytes)
+    }
+
+    package static func text(_ text: String, type: String = "text/plain; charset=utf-8") -> Response {
+        Response(type: type, body: Array(text.utf8))
+    }
+
+    /// The error as JSON, in the form that the command prints. The status follows from the error's code unless one is
+    /// given.
+    package static func failure(_ error: any Error, status: Int? = nil) -> Response {
+        let error = CofferError(error)
+        var response = json(error.json, status: status ?? error.status)
+        response.error = error
+        return response
+    }
+
+    package func adding(_ name: String, _ value: String) -> Response {
+        var response = self
+        response.headers.append((name, value))
+        return response
+    }
+}
+
+extension CofferError {
+    /// The error for a request that finds a queue or the memory budget full.
+    package static let busy: CofferError = CofferError(
+        .failed, "the service is too busy to take this request", hint: "try again in a moment")
+
+    fileprivate var status: Int {
+        switch code {
+        case .usage, .badInput: isTooLarge ? 413 : 400
+        case .refused: 403
+        case .notFound: 404
+        case .exists: 409
+        case .failed, .locked, .damaged: 503
+        }
+    }
+}
