@@ -37,7 +37,7 @@ let libraries: [Target] = [
 ]
 
 let modules: [Target] = [
-    module("CofferEncoding"),
+    module("CofferEncoding", ["CSodium"]),
     module("CofferSystem", ["CofferEncoding"]),
     module("CofferCrypto", ["CofferEncoding", "COpenSSL", "CSecp256k1"]),
     module("CofferSecrets", ["CofferCrypto", "CofferSystem", "CScrub", "CSodium", "CUTF8Proc"]),

@@ -12,7 +12,8 @@ package enum Base58Check {
         return bytes.dropLast(4)
     }
 
-    /// Whether decoded bytes end in the checksum of those before. They are not copied, so they may be secret.
+    /// Whether the last four bytes are the checksum of those before them. The bytes are not copied, so they may be
+    /// secret.
     package static func endsInChecksum(_ bytes: UnsafeRawBufferPointer) -> Bool {
         guard bytes.count >= 4 else { return false }
         var hasher = SHA256()

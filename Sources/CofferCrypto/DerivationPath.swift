@@ -6,14 +6,14 @@ public struct DerivationPath: Hashable, Sendable, CustomStringConvertible {
     public let steps: [UInt32]
 
     /// The bit that marks a hardened step.
-    public static let hardened: UInt32 = 0x8000_0000
+    package static let hardened: UInt32 = 0x8000_0000
     /// The empty path, `m`.
-    public static let root: DerivationPath = DerivationPath(steps: [])
+    package static let root: DerivationPath = DerivationPath(steps: [])
     /// An extended key keeps its depth in one byte, so no longer path can be derived.
     package static let depthLimit: Int = 255
 
     /// Makes a path from child numbers.
-    public init(steps: [UInt32]) {
+    package init(steps: [UInt32]) {
         self.steps = steps
     }
 
@@ -37,9 +37,9 @@ public struct DerivationPath: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The path one step further down.
-    public func appending(_ step: UInt32) -> DerivationPath { DerivationPath(steps: steps + [step]) }
+    package func appending(_ step: UInt32) -> DerivationPath { DerivationPath(steps: steps + [step]) }
 
-    /// The path through its last hardened step: all that needs the secret to derive.
+    /// The path up to and including its last hardened step. Only this part needs a private key to derive.
     package var hardenedPrefix: DerivationPath {
         DerivationPath(steps: Array(steps[..<(steps.lastIndex { $0 >= Self.hardened }.map { $0 + 1 } ?? 0)]))
     }
@@ -57,7 +57,7 @@ public struct DerivationPath: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension DerivationPath {
-    /// An address's index as a step that is not hardened.
+    /// Converts an address's index to an unhardened step, or throws if it is out of range.
     package static func step(index: Int) throws -> UInt32 {
         guard let step = UInt32(exactly: index), step < hardened else {
             throw CofferError(.badInput, "the index \(index) is out of range", hint: "use indices from 0 to 2147483647")

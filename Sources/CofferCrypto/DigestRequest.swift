@@ -1,18 +1,21 @@
-/// One signature that a chain module asks of a session. It is all that the two know of each other.
+/// One signature that a chain module asks a signing session for. It is the only type that the two share, so sessions
+/// know nothing of chains.
 package struct DigestRequest: Sendable {
     package enum Scheme: Hashable, Sendable {
         /// ECDSA with RFC 6979's nonce and a recovery id, for Ethereum and BIP-137.
         case recoverableECDSA
-        /// ECDSA ground for a low r with Bitcoin Core's counter.
+        /// ECDSA that retries with Bitcoin Core's counter until r is low, which saves a byte in the transaction.
         case lowRECDSA
         /// BIP-340 with zero auxiliary randomness, by the key with BIP-341's `tweak` added if there is one.
         case schnorr(tweak: Tweak?)
     }
 
-    /// BIP-341's tweak, with the one fact about the internal key that would cost the signer a multiplication to find.
+    /// BIP-341's tweak, with the parity of the internal key. Being told the parity saves the signer a point
+    /// multiplication.
     package struct Tweak: Hashable, Sendable {
         package let value: Digest32
-        /// Whether the key is negated first, as one with an odd y is. A wrong answer fails the verification.
+        /// Whether the private key is negated before the tweak is added, as BIP-341 asks when y is odd. A wrong value
+        /// only makes the signature fail its verification.
         package let negatesKey: Bool
 
         package init(_ value: Digest32, of internalKey: PublicKey) {
@@ -23,9 +26,10 @@ package struct DigestRequest: Sendable {
 
     package let digest: Digest32
     package let scheme: Scheme
-    /// The way from the key's root to the key that signs; empty for a single key.
+    /// The path from the key's root to the key that signs. It is empty for a single key.
     package let path: DerivationPath
-    /// The key that the signature must verify under, known with no secret: the one at `path`, after any tweak.
+    /// The public key that the signature must verify under: the key at `path`, after any tweak. It is derived without
+    /// the private key, so the check is independent of the signer.
     package let publicKey: PublicKey
 
     package init(digest: Digest32, scheme: Scheme, path: DerivationPath, publicKey: PublicKey) {
@@ -37,7 +41,8 @@ package struct DigestRequest: Sendable {
 
     package func isAnswered(by signature: Signature) -> Bool {
         switch scheme {
-        // Recovery also checks the id, which decides the sender and which plain verification ignores.
+        // Recovering the key also checks the recovery id. Plain verification ignores that id, but it decides who the
+        // sender is.
         case .recoverableECDSA: signature.hasLowS && signature.signer(of: digest) == publicKey
         case .lowRECDSA: signature.isValidECDSA(of: digest, by: publicKey)
         case .schnorr: signature.isValidSchnorr(of: digest, by: publicKey)

@@ -23,7 +23,7 @@ package struct ExtendedPublicKey: Hashable, Sendable {
         self.childNumber = childNumber
     }
 
-    /// Reads BIP-32's 78 bytes. The caller judges the version, which is the first four.
+    /// Reads BIP-32's 78 bytes. The first four are the version, which the caller must check.
     package init(serialized bytes: [UInt8]) throws {
         func reject(_ problem: String) -> CofferError {
             CofferError(.badInput, "the extended public key \(problem)", hint: "copy the whole xpub from its wallet")
@@ -56,7 +56,8 @@ package struct ExtendedPublicKey: Hashable, Sendable {
             publicKey: key, chainCode: chainCode, depth: depth + 1, parent: publicKey.fingerprint, childNumber: index)
     }
 
-    /// The public key of the child at `index`, without the cost of what only its own children need.
+    /// The public key of the child at `index`. This is cheaper than `child`, which also computes the parent's
+    /// fingerprint.
     package func childKey(_ index: UInt32) throws -> PublicKey { try derive(index).key }
 
     package func descendant(_ steps: ArraySlice<UInt32>) throws -> ExtendedPublicKey {
@@ -83,7 +84,7 @@ package struct ExtendedPublicKey: Hashable, Sendable {
 }
 
 extension CofferError {
-    /// A path that is too deep, or the one child in 2¹²⁷ that BIP-32 calls invalid.
+    /// The error for a path that is too deep, or for the one child in 2¹²⁷ that BIP-32 calls invalid.
     package static func noChild(_ index: UInt32) -> CofferError {
         CofferError(
             .badInput, "BIP-32 gives no key for child \(index) here", hint: "use a shorter path or another index")

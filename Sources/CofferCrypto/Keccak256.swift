@@ -18,7 +18,8 @@ package enum Keccak256 {
         }
     }
 
-    /// A hash of public bytes that are too many to hold at once.
+    /// An incremental hash, for input that is too long to hold at once. Its state is on the heap, so it is not for
+    /// secrets.
     package struct Stream {
         /// Empty until there is a block to absorb.
         private var lanes: [UInt64] = []

@@ -1,6 +1,6 @@
 /// Bitcoin's Base58, without the checksum.
 package enum Base58 {
-    /// Conversion is quadratic, and nothing that Coffer reads in Base58 is longer than this many bytes.
+    /// The most bytes that a string decodes to. Decoding takes quadratic time, and no address or key is longer.
     package static let capacity: Int = 512
 
     private static let alphabet: [UInt8] = Array("123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz".utf8)

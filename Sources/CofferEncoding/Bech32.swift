@@ -1,6 +1,6 @@
 /// Bech32 (BIP-173) and Bech32m (BIP-350): a prefix, and five-bit groups under a checksum.
 package struct Bech32: Equatable, Sendable, CustomStringConvertible {
-    /// The two differ only in the constant that the checksum leaves.
+    /// The two variants differ only in the constant that a valid checksum leaves as the remainder.
     package enum Variant: UInt64, Sendable {
         case bech32 = 1
         case bech32m = 0x2BC8_30A3
@@ -8,7 +8,7 @@ package struct Bech32: Equatable, Sendable, CustomStringConvertible {
 
     /// The human-readable part, in lower case.
     package let prefix: String
-    /// Each is below 32.
+    /// The data, as values below 32.
     package let groups: [UInt8]
     package let variant: Variant
 

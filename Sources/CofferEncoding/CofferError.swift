@@ -26,10 +26,10 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     /// The kind of failure.
     public let code: Code
     /// The cause, as one clause for a person to read.
-    public let message: String
+    public private(set) var message: String
     /// What to do about it.
     public let hint: String
-    /// Whether an enclave turned down the passphrase, which must then not be offered again.
+    /// Whether an enclave rejected the passphrase. It must not be tried again, since devices count wrong tries.
     package private(set) var isWrongPassphrase: Bool = false
     /// Whether the input was refused for its size alone.
     package private(set) var isTooLarge: Bool = false
@@ -56,10 +56,8 @@ extension CofferError {
     /// The same error, with the place where it was met (`line 3`, `input 0`) before its message.
     @usableFromInline
     package func at(_ place: String) -> CofferError {
-        var error = CofferError(code, "\(place): \(message)", hint: hint)
-        (error.isWrongPassphrase, error.isTooLarge, error.isNewerFormat) = (
-            isWrongPassphrase, isTooLarge, isNewerFormat
-        )
+        var error = self
+        error.message = "\(place): \(message)"
         return error
     }
 

@@ -1,4 +1,4 @@
-/// Hexadecimal text. Digits are converted without tables or branches, since some of them spell keys.
+/// Hexadecimal text. Digits are converted without tables or branches, so that timing does not reveal a key's digits.
 package enum Hex {
     /// Lower-case digits, with no prefix.
     package static func encode(_ bytes: UnsafeRawBufferPointer, prefix: StaticString = "") -> String {
@@ -68,7 +68,7 @@ package enum Hex {
 
 /// The distance of `character` from `first`, plus `base`, if it lies in the range; otherwise zero. Takes no branch.
 @inline(__always)
-func maskedOffset(_ character: UInt8, from first: Unicode.Scalar, through last: Unicode.Scalar, plus base: Int32)
+private func maskedOffset(_ character: UInt8, from first: Unicode.Scalar, through last: Unicode.Scalar, plus base: Int32)
     -> Int32
 {
     let offset = Int32(character) &- Int32(truncatingIfNeeded: first.value)

@@ -2,7 +2,7 @@
 package struct SizeLimit: Sendable {
     package let subject: String
     package let mebibytes: Int
-    /// Room for what an encoding adds, so that whatever could be written can be read back.
+    /// Extra bytes for what encryption adds to a message, so that the longest message can still be decrypted.
     private let allowance: Int
 
     package static let json: SizeLimit = SizeLimit("a JSON document", mebibytes: 8)

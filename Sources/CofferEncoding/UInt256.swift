@@ -8,7 +8,7 @@ public struct UInt256: Hashable, Comparable, Sendable {
     /// Zero.
     public static let zero: UInt256 = UInt256(high: 0, low: 0)
     /// The greatest value, 2²⁵⁶ − 1.
-    public static let max: UInt256 = UInt256(high: .max, low: .max)
+    package static let max: UInt256 = UInt256(high: .max, low: .max)
 
     private init(high: UInt128, low: UInt128) {
         self.high = high
@@ -59,7 +59,7 @@ public struct UInt256: Hashable, Comparable, Sendable {
     }
 
     /// The sum, or nil if it needs more than 256 bits.
-    public func adding(_ other: UInt256) -> UInt256? {
+    package func adding(_ other: UInt256) -> UInt256? {
         let (low, carry) = low.addingReportingOverflow(other.low)
         let (partial, overflow) = high.addingReportingOverflow(other.high)
         let (high, carriedOut) = partial.addingReportingOverflow(carry ? 1 : 0)
@@ -67,14 +67,14 @@ public struct UInt256: Hashable, Comparable, Sendable {
     }
 
     /// The difference, or nil if it would be negative.
-    public func subtracting(_ other: UInt256) -> UInt256? {
+    package func subtracting(_ other: UInt256) -> UInt256? {
         guard other <= self else { return nil }
         let (low, borrow) = low.subtractingReportingOverflow(other.low)
         return UInt256(high: high - other.high - (borrow ? 1 : 0), low: low)
     }
 
     /// The product, or nil if it needs more than 256 bits.
-    public func multiplied(by factor: UInt64) -> UInt256? {
+    package func multiplied(by factor: UInt64) -> UInt256? {
         let lower = low.multipliedFullWidth(by: UInt128(factor))
         let (upper, overflow) = high.multipliedReportingOverflow(by: UInt128(factor))
         return overflow ? nil : UInt256(high: lower.high, low: lower.low).adding(UInt256(high: upper, low: 0))

@@ -9,7 +9,8 @@ package struct Units: Sendable {
         self.example = example
     }
 
-    /// Reads `1.5 ether` or `1.5ETHER` as a count of the smallest unit, in which a bare integer is taken too.
+    /// Reads `1.5 ether` or `1.5ETHER` as a count of the smallest unit. An integer without a unit is such a count
+    /// already.
     package func parse(_ text: String) throws -> UInt256 {
         func reject(_ problem: String) -> CofferError {
             CofferError(.badInput, "the amount \(text.quoted) \(problem)", hint: "write an amount like \"\(example)\"")
@@ -33,7 +34,7 @@ package struct Units: Sendable {
         return value
     }
 
-    /// Writes `value` over ten to the power of `decimals`, with every digit that matters and no other.
+    /// Writes `value` divided by ten to the power of `decimals`, exactly and without trailing zeros.
     package static func format(_ value: UInt256, decimals: Int) -> String {
         let digits = value.description
         let padded = String(repeating: "0", count: max(0, decimals + 1 - digits.utf8.count)) + digits

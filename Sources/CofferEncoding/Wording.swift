@@ -1,7 +1,8 @@
 // How users' text and counts are put into messages.
 
 extension String {
-    /// The text with every character that could steer a terminal, reorder a line or hide written as an escape.
+    /// The text with an escape in place of each character that could control a terminal, reorder a line or be
+    /// invisible.
     package var printable: String {
         guard !unicodeScalars.allSatisfy(\.isPrintable) else { return self }
         return unicodeScalars.reduce(into: "") { result, scalar in
@@ -54,7 +55,7 @@ extension Unicode.Scalar {
 }
 
 extension Array where Element == String {
-    /// `a`, `a or b`, `a, b or c`.
+    /// The elements as a list in prose, such as `a, b or c`.
     package func listed(with conjunction: String = "and") -> String {
         guard count > 1, let last else { return joined() }
         return "\(dropLast().joined(separator: ", ")) \(conjunction) \(last)"
@@ -62,7 +63,7 @@ extension Array where Element == String {
 }
 
 extension Int {
-    /// `1 key`, `2 keys`.
+    /// The number with its noun, such as `1 key` or `2 keys`.
     package func counted(_ singular: String, _ plural: String? = nil) -> String {
         "\(self) \(self == 1 ? singular : plural ?? singular + "s")"
     }

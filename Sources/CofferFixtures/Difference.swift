@@ -40,7 +40,8 @@ enum Difference {
 
     private static func between(_ expected: [UInt8], _ actual: [UInt8]) -> [String] {
         guard let layout = Layout(actual) else { return [] }
-        // Bytes that no longer decode are read by the places of the ones that do.
+        // If the expected bytes do not decode but have the right length, they are cut up at the offsets of the actual
+        // ones.
         guard
             let other = Layout(expected).flatMap({ $0.format == layout.format ? $0 : nil })
                 ?? (expected.count == actual.count ? layout : nil)
@@ -61,7 +62,8 @@ enum Difference {
                 : line(field.name, before, after)
         }
         let gone = other.fields.filter { !found.contains($0.name) }.map { line($0.name, $0.text(in: expected), nil) }
-        // A length follows from the rest, and so does a signature. Each is news only if nothing else is.
+        // A length or a signature changes whenever another field does, so each is reported only if nothing else
+        // differs.
         let contents = (changed + gone).filter { !$0.hasPrefix(Layout.lengthName) }
         let signed = contents.filter { !["r", "s", "v", "yParity"].contains(String($0.prefix(while: \.isLetter))) }
         return [signed, contents].first { !$0.isEmpty } ?? changed
@@ -75,7 +77,7 @@ enum Difference {
 
     private static func decoded(_ text: String) -> [UInt8]? { Hex.decode(text) ?? Base64.decode(text) }
 
-    /// Long values are cut to the place where they first differ.
+    /// One line of the report. A long value is cut to the place where the two first differ.
     private static func line(_ name: String, _ expected: String?, _ actual: String?) -> String {
         let common = zip(expected ?? "", actual ?? "").prefix { $0 == $1 }.count
         func excerpt(_ text: String?) -> String {

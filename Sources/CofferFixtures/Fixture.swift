@@ -6,15 +6,15 @@ import CofferSystem
 /// A case that could not be read is a fixture too, and fails when it is checked. Fixture keys are plain text in
 /// ordinary memory, so use keys that hold nothing.
 public struct Fixture: Sendable, CustomStringConvertible {
-    /// The case's own name, or else its place.
-    public let name: String
+    /// The case's own name, or else its line number.
+    package let name: String
     /// The file that it is in.
-    public let file: String
+    package let file: String
     /// The line on which it begins.
-    public let line: Int
+    package let line: Int
 
     let request: Result<Request, CofferError>
-    /// Where it stands in the file's text.
+    /// The case's range in the file's text.
     let range: Range<Int>
 
     struct Request: Sendable {
@@ -33,13 +33,14 @@ public struct Fixture: Sendable, CustomStringConvertible {
     /// The name, which is how a test framework shows the case.
     public var description: String { name.printable }
 
-    /// Whether the name holds `pattern` or matches it as a glob. One that could not be read is never passed over.
+    /// Whether the name contains `pattern`, or matches it as a glob. A case that could not be read is always chosen, so
+    /// that a filter cannot hide its failure.
     package func isChosen(by pattern: String?) -> Bool {
         guard let pattern, case .success = request else { return true }
         return name.contains(pattern) || fnmatch(pattern, name, 0) == 0
     }
 
-    /// Whether `record` has work to do on it, or a fault to report.
+    /// Whether the case has no expectation yet or could not be read, which are the cases that `record` takes.
     package var lacksExpectation: Bool { (try? request.get())?.expectation == nil }
 
     /// The fixtures of a file, or of every `.json` and `.jsonl` file in and below a folder. Finding none is `notFound`.

@@ -10,13 +10,13 @@ package struct FixtureFile: Sendable {
 
     private static let limit: SizeLimit = SizeLimit("a fixture file", mebibytes: 64)
 
-    /// The files at `paths`, and the fixture files in and below those that are folders. What cannot be read is a file
-    /// with one fixture, which fails.
+    /// The files at `paths`, and the fixture files in and below those that are folders. A file that cannot be read is
+    /// returned with one fixture, which fails with the cause.
     package static func all(in paths: [String], depth: Int = 0) -> [FixtureFile] {
         paths.flatMap { path -> [FixtureFile] in
             do {
                 guard try Path.status(of: path)?.isFolder == true else {
-                    return depth == 0 || isNamedAsOne(path) ? [try FixtureFile(reading: path)] : []
+                    return depth == 0 || hasFixtureExtension(path) ? [try FixtureFile(reading: path)] : []
                 }
                 guard depth < 16 else {
                     throw CofferError(
@@ -31,7 +31,7 @@ package struct FixtureFile: Sendable {
         }
     }
 
-    package static func isNamedAsOne(_ path: String) -> Bool {
+    package static func hasFixtureExtension(_ path: String) -> Bool {
         [".json", ".jsonl"].contains(where: path.lowercased().hasSuffix)
     }
 
@@ -45,7 +45,7 @@ package struct FixtureFile: Sendable {
         saved = try File(path: path).readAll(limit: Self.limit)
         text = try SavedText.utf8(saved)
         var (line, counted) = (1, 0)
-        for range in try places() {
+        for range in try fixtureRanges() {
             line += (counted..<range.lowerBound).count(where: endsLine)
             counted = range.lowerBound
             let json = Result { try JSON(parsing: Array(text[range]), firstLine: line) }
@@ -55,8 +55,8 @@ package struct FixtureFile: Sendable {
         }
     }
 
-    /// Where each fixture stands: the elements of an array, the lines of JSON Lines, or one object over many lines.
-    private func places() throws -> [Range<Int>] {
+    /// The range of each fixture in the text. A file is a JSON array, JSON Lines, or a single object.
+    private func fixtureRanges() throws -> [Range<Int>] {
         let whole = trimmed(text.indices)
         guard !whole.isEmpty else {
             throw CofferError(.badInput, "the file is empty", hint: "give it fixtures, or remove it")
@@ -72,7 +72,7 @@ package struct FixtureFile: Sendable {
             }
             if 2 * objectCount >= lines.count { return lines }
         }
-        // It is one document with a fault, and the parser says where.
+        // The file is one malformed document, so the parser is run to say where the error is.
         _ = try JSON(parsing: text, limit: Self.limit)
         return [whole]
     }
@@ -105,7 +105,8 @@ package struct FixtureFile: Sendable {
         return start..<(range.last { !text[$0].isASCIISpace }.map { $0 + 1 } ?? start)
     }
 
-    /// Gives fixtures of this file their `expect`, in the file's own layout, encoding and mode, in one step.
+    /// Writes each output into its fixture's `expect`. The file is replaced atomically, and keeps its layout, encoding
+    /// and mode.
     func record(_ outputs: [(fixture: Fixture, output: JSON)]) throws {
         var (edited, copied) = ([UInt8](), 0)
         for (fixture, output) in outputs {

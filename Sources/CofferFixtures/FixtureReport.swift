@@ -1,6 +1,6 @@
 import Coffer
 
-/// How one fixture went.
+/// Whether one fixture passed, and how long it took.
 package struct FixtureResult: Sendable {
     package let fixture: Fixture
     package private(set) var failure: CofferError?
@@ -14,7 +14,7 @@ package struct FixtureResult: Sendable {
     }
 }
 
-/// The results of a run, for people, programs and CI systems. Users' text stays text in each.
+/// The results of a run as text, JSON and JUnit XML. Each form escapes users' text.
 package struct FixtureReport: Sendable {
     package let results: [FixtureResult]
 
@@ -24,7 +24,7 @@ package struct FixtureReport: Sendable {
 
     package var failedCount: Int { results.count { $0.failure != nil } }
 
-    /// Each failure, and then the counts. `verb` says what became of the others.
+    /// A line for each failure, and then the counts. `verb` describes the fixtures that did not fail, such as "passed".
     package func text(verb: String) -> String {
         let failures = results.flatMap { result -> [String] in
             guard let failure = result.failure else { return [] }
@@ -87,7 +87,7 @@ package struct FixtureReport: Sendable {
         Units.format(UInt256(UInt64(duration / .microseconds(1))), decimals: 6)
     }
 
-    /// XML cannot hold most control characters, or the last two of the basic plane, even as references.
+    /// XML cannot hold most control characters, U+FFFE or U+FFFF, even as character references.
     private static func escaped(_ text: String) -> String {
         text.printable.unicodeScalars.reduce(into: "") { result, scalar in
             switch scalar {

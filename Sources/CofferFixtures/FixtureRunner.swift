@@ -6,7 +6,7 @@ public struct FixtureCommand: Sendable {
     /// Returns what the command prints, or throws its error.
     package typealias Run = @Sendable (_ arguments: [String], _ input: [UInt8], _ wallet: Wallet) throws -> [UInt8]
 
-    /// Throws unless the arguments have the command sign its input.
+    /// Throws unless the arguments make the command sign the fixture's input.
     let check: @Sendable (_ arguments: [String]) throws -> Void
     let run: Run
 
@@ -62,8 +62,8 @@ public final class FixtureRunner: Sendable {
         }
     }
 
-    /// Runs fixtures of a file, and writes what they print into it. Returns how each went; one that fails is left as it
-    /// is.
+    /// Runs fixtures of a file, writes their output into it as their expectations, and returns their results. A fixture
+    /// that fails is left unchanged.
     package func record(_ fixtures: [Fixture], in file: FixtureFile, beforeEach: () throws -> Void) throws
         -> [FixtureResult]
     {
@@ -84,8 +84,8 @@ public final class FixtureRunner: Sendable {
             ? (try? JSON(parsing: output)) ?? .string(output) : .string(output)
     }
 
-    /// What the command prints less its final line end, or its error. What keeps the command from running is
-    /// thrown, so that it cannot pass for an expected error.
+    /// The command's output without its final line end, or the command's error. An error in setting up is thrown
+    /// instead, so that it cannot be mistaken for an expected error.
     private func outcome(of request: Fixture.Request) throws -> Result<String, CofferError> {
         try throwaway.withLock { throwaway in
             guard let throwaway else { throw CofferError(.usage, "the fixture runner is closed", hint: "make another") }

@@ -2,7 +2,7 @@ import Coffer
 
 /// Where each field lies in a signed transaction, a PSBT or a message's signature.
 ///
-/// It judges no value, unlike the chains' own parsers, since a wrong expectation is often not valid at all.
+/// Unlike the chains' own parsers it validates no value, since a wrong expectation is often not a valid transaction.
 struct Layout {
     enum Format {
         case psbt, bitcoinTransaction, ethereumTransaction, signature
@@ -14,7 +14,7 @@ struct Layout {
         }
 
         let name: String
-        /// With its length prefix.
+        /// The field's bytes, including its length prefix.
         let range: Range<Int>
         let value: Range<Int>
         let style: Style
@@ -71,7 +71,7 @@ private struct Cursor {
         return value
     }
 
-    /// A length, which cannot be more than the bytes that there are.
+    /// Reads a length, which must not exceed the size of the input.
     func length(_ bigEndian: some Sequence<UInt8>) throws -> Int {
         guard let count = UInt256(bigEndian: Array(bigEndian))?.uint64, count <= bytes.count else { throw Mismatch() }
         return Int(count)
@@ -163,7 +163,7 @@ extension Cursor {
         for index in 0..<counts.outputs { try map("outputs[\(index)]", names: Self.outputNames) }
     }
 
-    /// `expand` may read a value as fields of its own.
+    /// Reads one key-value map of a PSBT. `expand` returns true if it has read a value itself, as several fields.
     private mutating func map(
         _ name: String, names: [UInt8: String], expand: (inout Cursor, UInt8) throws -> Bool = { _, _ in false }
     ) throws {

@@ -27,8 +27,8 @@ struct BareKey {
         return scalar.isEmpty ? nil : try PrivateKey(scalar)
     }
 
-    /// Why the text is no key, as exactly as can be said without showing any of it.
-    var fault: CofferError {
+    /// The error that says why the text is not a key, as exactly as is possible without showing any of it.
+    var diagnosis: CofferError {
         characters.withBytes { characters in
             guard !characters.isEmpty else { return reject("there is no key: the text is empty", "check the file") }
             if text.contains(where: { $0 < 0x20 && !$0.isASCIISpace }) {
@@ -39,21 +39,22 @@ struct BareKey {
             if text.range(of: "\"ciphertext") != nil {
                 return reject("the file holds a keystore inside other text", "put each keystore alone in a file")
             }
-            // Splitting the bytes themselves could copy them into an array.
+            // The indices are split rather than the bytes, since splitting the bytes could copy them out of secret
+            // memory.
             let longLines = text.indices.split { text[$0].isLineEnd }.count { $0.count >= 51 }
             if longLines > 1, characters.count > 112 || !characters.part(1...).begins(with: "prv") {
                 return reject(
                     "the file has \(longLines) lines as long as a key, and should hold one key",
                     "import one at a time, or a table with name and key columns with --batch")
             }
-            return hexFault(characters) ?? base58Fault(characters)
+            return hexError(characters) ?? base58Error(characters)
                 ?? reject(
                     "the text is no key in a form that Coffer knows",
                     "give hex, WIF, BIP-39 words, an xprv, a keystore or a PEM key, and nothing else")
         }
     }
 
-    private func hexFault(_ digits: UnsafeRawBufferPointer) -> CofferError? {
+    private func hexError(_ digits: UnsafeRawBufferPointer) -> CofferError? {
         let strays = digits.count { Hex.value(of: $0) == nil }
         guard strays <= digits.count / 10 else { return nil }
         if let place = place(ofFirstNot: { Hex.value(of: $0) != nil }) {
@@ -74,7 +75,7 @@ struct BareKey {
         }
     }
 
-    private func base58Fault(_ characters: UnsafeRawBufferPointer) -> CofferError? {
+    private func base58Error(_ characters: UnsafeRawBufferPointer) -> CofferError? {
         let isExtended = characters.part(1...).begins(with: "prv")
         guard isExtended || (48...55).contains(characters.count) && characters[0].isOne(of: "5KL9c") else { return nil }
         let kind = isExtended ? "an extended key" : "a WIF key"

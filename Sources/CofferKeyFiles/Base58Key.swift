@@ -4,7 +4,8 @@ import CofferSecrets
 
 // WIF keys and extended private keys.
 extension ImportedKey {
-    /// The versions of BIP-32 and SLIP-132. They hint at an address type, which Coffer asks for when it is needed.
+    /// The version numbers of BIP-32 and SLIP-132. A version also suggests an address type, which is ignored: Coffer
+    /// asks for the type when it needs one.
     private static let extendedVersions: [UInt32: String] = [
         0x0488_ADE4: "xprv", 0x049D_7878: "yprv", 0x04B2_430C: "zprv", 0x0295_B005: "Yprv", 0x02AA_7A99: "Zprv",
         0x0435_8394: "tprv", 0x044A_4E28: "uprv", 0x045F_18BC: "vprv", 0x0242_85B5: "Uprv", 0x0257_5048: "Vprv",

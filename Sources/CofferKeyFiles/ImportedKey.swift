@@ -14,7 +14,7 @@ package struct ImportedKey: Sendable {
         (self.secret, self.isCompressed, self.format) = (secret, isCompressed, format)
     }
 
-    /// Finds the format itself.
+    /// Detects the file's format, and reads the key.
     ///
     /// `password` opens a keystore or a PEM file, or is the BIP-39 passphrase. For any other format it is an error,
     /// unless it is empty.
@@ -22,11 +22,11 @@ package struct ImportedKey: Sendable {
         try SizeLimit.keyFile.check(file.count)
         self = try scrubbing(.deep) {
             if file.withBytes(ECKeyFile.isDER) { return try ImportedKey(ECKeyFile(der: file, password: password)) }
-            let text = try file.tidied()
+            let text = try file.plainText()
             if text.withBytes({ $0.range(of: PEMBlock.opening) != nil }) {
                 return try ImportedKey(ECKeyFile(pem: text, password: password))
             }
-            let bare = try text.withoutRemarks()
+            let bare = try text.withoutComments()
             if bare.withBytes(Keystore.isObject) { return try ImportedKey(Keystore(file: file), password: password) }
             return try bare.withBytes { try ImportedKey(text: $0, password: password) }
         }
@@ -46,11 +46,11 @@ package struct ImportedKey: Sendable {
         let bare = try BareKey(text)
         let hex = try bare.hexKey().map { ImportedKey(.single($0), format: "hex") }
         if let key = try hex ?? bare.characters.withBytes(ImportedKey.init(base58:)) {
-            guard password?.isEmpty != false else { throw CofferError.needlessPassword(for: "a key in \(key.format)") }
+            guard password?.isEmpty != false else { throw CofferError.unexpectedPassword(for: "a key in \(key.format)") }
             self = key
             return
         }
-        guard let words = try Mnemonic(text.trimmed) else { throw bare.fault }
+        guard let words = try Mnemonic(text.trimmed) else { throw bare.diagnosis }
         let root = try ExtendedPrivateKey(seed: words.seed(passphrase: password))
         self.init(.hd(root), format: "BIP-39 words (\(words.language))")
     }

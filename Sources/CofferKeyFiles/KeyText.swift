@@ -1,7 +1,7 @@
 import CofferEncoding
 import CofferSecrets
 
-// Looking through text in secret memory. Each result is a view of the same memory, never a copy.
+// Helpers for parsing text in secret memory. Each result is a view of the same memory, and never a copy.
 extension UnsafeRawBufferPointer {
     func part(_ range: some RangeExpression<Int>) -> UnsafeRawBufferPointer {
         UnsafeRawBufferPointer(rebasing: self[range.relative(to: indices)])
@@ -31,14 +31,15 @@ extension UnsafeRawBufferPointer {
 
     func begins(with text: String) -> Bool { starts(with: text.utf8) }
 
-    /// Whether this is `text`, which is ASCII in lower case, in any letter case.
-    func spells(_ text: String) -> Bool {
+    /// Whether the bytes equal `text` in any letter case. `text` must be lower-case ASCII.
+    func equalsIgnoringCase(_ text: String) -> Bool {
         elementsEqual(text.utf8) { ($0.isASCIILetter ? $0 | 0x20 : $0) == $1 }
     }
 
-    func beginsInAnyCase(with text: String) -> Bool { part(..<Swift.min(text.utf8.count, count)).spells(text) }
+    func beginsInAnyCase(with text: String) -> Bool { part(..<Swift.min(text.utf8.count, count)).equalsIgnoringCase(text) }
 
-    /// By its looks alone. A key in hex can begin with bc1 too.
+    /// Whether the text looks like a Bech32 address; its checksum is not checked. The prefix is not enough, since a key
+    /// in hex can begin with bc1 too.
     var isBech32Address: Bool {
         ["bc1", "tb1", "bcrt1"].contains(where: beginsInAnyCase) && 4 * self.count { Hex.value(of: $0) == nil } > count
     }
@@ -66,9 +67,9 @@ extension UInt8 {
 }
 
 extension SecretBytes {
-    /// The text as UTF-8, without what a word processor or a web page adds unseen: each odd space, line end and
-    /// quotation mark becomes the plain one, and characters of no width go.
-    func tidied() throws -> SecretBytes {
+    /// The text as UTF-8, cleaned of what word processors and web pages add. Typographic spaces, line ends and
+    /// quotation marks become the ASCII ones, and zero-width characters are removed.
+    func plainText() throws -> SecretBytes {
         try asUTF8().withBytes { text in
             try SecretBytes(capacity: text.count) { output in
                 var (read, written) = (0, 0)
@@ -102,24 +103,24 @@ extension SecretBytes {
     /// The text with blanks for its comments and code fences, and for a label such as `PRIVATE_KEY=` or Electrum's `p2wpkh:`.
     ///
     /// A label must say that a private key follows, since a hash or a seed in hex looks just like one.
-    func withoutRemarks() throws -> SecretBytes {
+    func withoutComments() throws -> SecretBytes {
         try withBytes { text in
             try SecretBytes(count: text.count) { output in
                 output.copyMemory(from: text)
                 var start = 0
                 while start < text.count {
                     let end = text[start...].firstIndex(where: \.isLineEnd) ?? text.count
-                    let remark = Self.remarkLength(of: text.part(start..<end))
-                    for index in start..<start + remark { output[index] = 0x20 }
+                    let comment = Self.commentLength(of: text.part(start..<end))
+                    for index in start..<start + comment { output[index] = 0x20 }
                     start = end + 1
                 }
             }
         }
     }
 
-    private static func remarkLength(of line: UnsafeRawBufferPointer) -> Int {
+    private static func commentLength(of line: UnsafeRawBufferPointer) -> Int {
         if line.isCodeFence { return line.count }
-        // "#1" numbers a word.
+        // A line such as "#1 abandon" numbers a word of a mnemonic, and is not a comment.
         if line.trimmed.begins(with: "#"), line.trimmed.dropFirst().first?.isASCIIDigit != true { return line.count }
         guard let end = line.prefix(48).firstIndex(where: { $0.isOne(of: "=:{") }), line[end] != UInt8(ascii: "{")
         else { return 0 }

@@ -15,7 +15,8 @@ package enum AtomicFile {
         } else {
             try writeDraft("\(path).\(getpid()).draft", fill) { draft in
                 if link(draft, path) == 0 { return }
-                // The FAT of a memory stick has no links, so there the name is claimed first and then replaced.
+                // A FAT file system, as on a memory stick, has no hard links. There an empty file claims the name, and
+                // the draft then replaces it.
                 _ = try File(path: path, flags: O_WRONLY | O_CREAT | O_EXCL)
                 try systemCall(action) { rename(draft, path) }
             }
@@ -28,7 +29,8 @@ package enum AtomicFile {
         }
     }
 
-    /// Makes or replaces a file. Writers of one path must take turns, as they share the draft's name.
+    /// Makes or replaces a file. The caller must keep two writers of one path apart, since both would use the same
+    /// temporary file.
     package static func replace(_ path: String, _ fill: (File) throws -> Void) throws {
         try writeDraft("\(path).draft", fill) { draft in
             try systemCall("replace \(Path.quoted(path))") { rename(draft, path) }
@@ -47,7 +49,8 @@ package enum AtomicFile {
         try publish(draft)
     }
 
-    /// A file that has no name yet, so that a kill leaves no stray copy; nil where the system cannot make one.
+    /// Opens a file that has no name yet, so that a process that is killed leaves no partial copy. Nil if the system
+    /// cannot make one.
     private static func namelessFile(for path: String) -> File? {
         #if os(Linux)
             let temporaryFileFlag = 0o20000000 | O_DIRECTORY  // O_TMPFILE, which Swift does not import.

@@ -51,7 +51,8 @@ package final class File: Sendable {
         try withUnsafeTemporaryAllocation(byteCount: 1 << 16, alignment: 1) { chunk in
             while case let count = try read(into: chunk), count > 0 {
                 try limit.check(bytes.count + count)
-                // Room that is never touched costs nothing, while doubling would hold a long input three times over.
+                // Reserved memory costs nothing until it is written, whereas growing by doubling would briefly hold a
+                // long input three times over.
                 if bytes.count + count > max(bytes.capacity, 1 << 20) { bytes.reserveCapacity(limit.bytes) }
                 bytes += UnsafeRawBufferPointer(rebasing: chunk[..<count])
             }
@@ -83,7 +84,7 @@ package final class File: Sendable {
     }
 }
 
-// Inside `File`, its own methods hide these two.
+// These wrappers are needed because, inside `File`, its own `read` and `write` hide the system's.
 private func systemRead(_ descriptor: Int32, _ buffer: UnsafeMutableRawPointer?, _ count: Int) -> Int {
     read(descriptor, buffer, count)
 }

@@ -1,6 +1,6 @@
 import CofferEncoding
 
-/// One thing that a look at a keychain, an enclave or the machine found.
+/// One result of checking a keychain, an enclave or the machine, as `coffer doctor` reports it.
 package struct Finding: Hashable, Sendable {
     package enum Level: String, Sendable {
         case fine, warning, problem
@@ -17,12 +17,12 @@ package struct Finding: Hashable, Sendable {
         self.hint = hint
     }
 
-    /// An error as a problem.
+    /// Reports an error as a finding of the level `problem`.
     package init(_ error: CofferError) {
         self.init(.problem, error.message, hint: error.hint)
     }
 
-    /// What `look` finds, or the error that stopped it as a problem.
+    /// Runs a check and returns its findings. If it throws, the error is the only finding.
     package static func catching(_ look: () throws -> [Finding]) -> [Finding] {
         do {
             return try look()

@@ -1,8 +1,9 @@
 import CofferEncoding
 
-/// Reads a JSON object that holds one array too long for memory: the members before it, each element, and the rest.
+/// Reads a JSON object that holds one array too long for memory. The caller asks in turn for the members before the
+/// array, for each element, and for the members after it.
 ///
-/// It only finds where values end. `JSON` parses each one, so nothing malformed gets through.
+/// This type only finds where each value ends. `JSON` then parses the value, so nothing malformed is accepted.
 package struct JSONStream {
     /// How many bytes have been read.
     package private(set) var offset: Int = 0
@@ -12,9 +13,9 @@ package struct JSONStream {
     private var unread: Range<Int> = 0..<0
     private var isAtFirstElement: Bool = true
 
-    /// A manifest can hold a whole policy beside the rest, and indenting makes it longer.
+    /// The limit is high because one element can be an indented manifest that holds a whole policy.
     private static let elementLimit: SizeLimit = SizeLimit("one element", mebibytes: 64)
-    /// The other members are all held at once.
+    /// The members outside the array are all in memory at once, so each has a low limit.
     private static let memberLimit: SizeLimit = SizeLimit("one member", mebibytes: 1)
 
     package init(_ source: any ByteSource) {
@@ -35,7 +36,7 @@ package struct JSONStream {
         return .object(members)
     }
 
-    /// Nil after the last.
+    /// The array's next element, or nil after the last.
     package mutating func nextElement() throws -> JSON? {
         if try take("]") { return nil }
         guard try isAtFirstElement || take(",") else { throw malformed("a comma is missing") }

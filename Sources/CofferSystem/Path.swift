@@ -24,7 +24,7 @@ package enum Path {
         }
     }
 
-    /// Nil only if nothing is there: a path that cannot be looked at is an error.
+    /// The status of a path, or nil if nothing is there. A path that cannot be examined is an error, and never nil.
     package static func status(of path: String) throws -> Status? {
         var status = stat()
         if stat(path, &status) == 0 { return Status(status) }
@@ -33,13 +33,14 @@ package enum Path {
         return nil
     }
 
-    /// The path for a message. One with a slash is shown whole, unless it is a file's content that was pasted instead.
+    /// Quotes a path for a message. A path with a slash is shown whole, unless it looks like a file's content that was
+    /// pasted in its place, which could be a secret.
     package static func quoted(_ path: String) -> String {
         let isPasted = path.utf8.contains(0x0A) || path.utf8.count > 1024 || path.hasPrefix("-----")
         return path.utf8.contains(UInt8(ascii: "/")) && !isPasted ? "\"\(path.printable)\"" : path.quoted
     }
 
-    /// The file that a path leads to, so that replacing it leaves a link a link.
+    /// The path with its symbolic links resolved. Replacing that file leaves the links in place.
     package static func resolvingLinks(_ path: String) -> String {
         guard let resolved = realpath(path, nil) else { return path }
         defer { free(resolved) }
@@ -60,7 +61,7 @@ package enum Path {
         folder.hasSuffix("/") ? folder + name : folder + "/" + name
     }
 
-    /// The path from the root, so that it stays right if the process changes its folder.
+    /// The absolute path, which stays valid if the process changes its working folder.
     package static func absolute(_ path: String) throws -> String {
         if path.hasPrefix("/") { return path }
         guard let current = getcwd(nil, 0) else { throw CofferError.system("find the current folder") }

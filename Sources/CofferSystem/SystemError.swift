@@ -24,7 +24,7 @@ extension CofferError {
     }
 }
 
-/// Makes a system call that returns -1 on failure, again if a signal interrupts it.
+/// Makes a system call that returns -1 on failure, and repeats it if a signal interrupts it.
 @discardableResult
 package func systemCall<Status: FixedWidthInteger>(_ action: @autoclosure () -> String, _ call: () -> Status) throws
     -> Status

@@ -6,7 +6,7 @@ package enum WallClock {
         return now.tv_sec * 1000 + now.tv_nsec / 1_000_000
     }
 
-    /// RFC 3339 in UTC.
+    /// The time as RFC 3339 text in UTC, to the millisecond.
     package static func timestamp(_ milliseconds: Int) -> String {
         var (seconds, parts) = (time_t(milliseconds / 1000), tm())
         gmtime_r(&seconds, &parts)

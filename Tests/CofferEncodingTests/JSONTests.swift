@@ -48,8 +48,11 @@ struct JSONTests {
         let text = "{\"a\": [\"é🌍\"]}\r\n"
         let little = text.utf16.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] }
         let big = text.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] }
-        for saved in [[0xEF, 0xBB, 0xBF] + text.utf8, [0xFF, 0xFE] + little, [0xFE, 0xFF] + big, little, big] {
+        for saved in [[0xEF, 0xBB, 0xBF] + text.utf8, [0xFF, 0xFE] + little, [0xFE, 0xFF] + big] {
             #expect(try JSON(parsing: saved) == ["a": ["é🌍"]])
+        }
+        for unmarked in [little, big] {
+            #expect(failure { try JSON(parsing: unmarked) }?.hint.contains("UTF-16") == true)
         }
     }
 

@@ -26,7 +26,8 @@ struct TextEncodingTests {
         #expect(bytes.prefix(3) == [0x00, 0x10, 0x83] && bytes.suffix(3) == [0xF3, 0xDF, 0xBF])
         #expect(bytes.base64 == alphabet)
         #expect(Base64.decode("Zm9v\r\n Yg") == Array("foob".utf8))
-        for text in ["Zh==", "Zg=", "Z", "Zg==Zg==", "Zm-v"] { #expect(Base64.decode(text) == nil) }
+        #expect(Base64.decode("Zg =\n=\n") == Array("f".utf8))
+        for text in ["Zh==", "Zg=", "Z", "Zg==Zg==", "Zm-v", "Zm9v=", "Zm\09v", "Zmé"] { #expect(Base64.decode(text) == nil) }
     }
 
     @Test(.enabled(if: Vectors.areAvailable, "the public test vectors are not here"))

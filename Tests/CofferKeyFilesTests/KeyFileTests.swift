@@ -78,6 +78,10 @@ struct KeyFileTests {
         #expect(try fingerprint(imported(plain)) == KeyCase.named("Spanish words, composed").fingerprint)
     }
 
+    @Test func `a BIP-39 passphrase in UTF-16 without a mark is refused, and gives no other wallet`() {
+        #expect(failure { try imported(english.text, password: "p\0w\0") }?.message.contains("UTF-8") == true)
+    }
+
     @Test func `a PEM key may be on one line, with spaces or escapes for its line ends`() throws {
         for lineEnd in [" ", "\\n", "\\r\\n", "\n    "] {
             let text = pem.text.split(separator: "\r\n").joined(separator: lineEnd)

@@ -24,12 +24,11 @@ private func lines(of bytes: [UInt8], step: Int = .max) throws -> [String] {
 }
 
 private func spellings(of text: String) -> [[UInt8]] {
-    [text, "\u{FEFF}" + text].flatMap { text in
-        [
-            Array(text.utf8), text.utf16.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] },
-            text.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] },
-        ]
-    }
+    let marked = "\u{FEFF}" + text
+    return [
+        Array(text.utf8), Array(marked.utf8), marked.utf16.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] },
+        marked.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] },
+    ]
 }
 
 @Suite struct LineReaderTests {

@@ -80,7 +80,8 @@ def test_a_certificate_is_known_by_its_hash_however_it_is_saved(wallet, certific
     wallet.run("client", "add", "payments", "--certificate", pem)
     assert wallet.json("client", "list")[0]["certificate"] == hashlib.sha256(der).hexdigest()
     text = pem.read_text()
-    for saved in der, ("\ufeffsubject=CN = payments\n" + text).replace("\n", "\r\n"), text.encode("utf-16"), text * 2:
+    windows = ("\ufeffsubject=CN = payments\n" + text).replace("\n", "\r\n")
+    for saved in der, windows, text.encode("utf-16"), text * 2, text.replace("\n", "\r    "):
         assert '"payments"' in wallet.fails(6, "client", "add", "twin", "--certificate", wallet.file("saved", saved))
     for wrong in key.read_text(), text[:200], der[:-1], "":
         wallet.fails(3, "client", "add", "other", "--certificate", wallet.file("wrong", wrong))

@@ -11,5 +11,6 @@
 #include <openssl/hmac.h>
 #include <openssl/kdf.h>
 #include <openssl/obj_mac.h>
+#include <openssl/pem.h>
 #include <openssl/ripemd.h>
 #include <openssl/sha.h>

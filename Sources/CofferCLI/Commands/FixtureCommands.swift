@@ -81,7 +81,7 @@ extension Command {
     private static func emptiedReport(for call: Invocation) throws -> File? {
         guard let path = try call.newFile(junit) else { return nil }
         let target = Path.resolvingLinks(path)
-        guard ![path, target].contains(where: FixtureFile.isNamedAsOne),
+        guard ![path, target].contains(where: FixtureFile.hasFixtureExtension),
             !call.all(paths).map(Path.resolvingLinks).contains(target)
         else {
             throw call.command.misuse(

@@ -139,8 +139,7 @@ extension Command {
 
     private static func publicKey(of call: Invocation) throws -> NISTPublicKey {
         try locating(publicKey.name) {
-            let text = try SavedText.utf8(File(path: call.value(publicKey)).readAll(limit: .keyFile))
-            return try NISTPublicKey(pem: String(decoding: text, as: UTF8.self))
+            try NISTPublicKey(pem: SavedText.string(File(path: call.value(publicKey)).readAll(limit: .keyFile)))
         }
     }
 

@@ -1,6 +1,7 @@
 import Coffer
 
-/// One command: all that the parser, the help, the manual and the completions know of it, and what it does.
+/// One command: its description, which the parser, the help, the manual and the completions share, and the code that
+/// runs it.
 struct Command: Sendable {
     /// What follows `coffer`, such as `key new`.
     let name: String

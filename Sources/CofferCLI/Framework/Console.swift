@@ -8,7 +8,7 @@ struct Console {
         let hasColour: Bool
         let write: @Sendable ([UInt8]) throws -> Void
 
-        /// Bold, then a colour of the terminal's palette.
+        /// The terminal's SGR codes: bold, and for most styles a colour.
         enum Style: String {
             case heading = "1"
             case error = "1;31"
@@ -30,7 +30,7 @@ struct Console {
     }
 }
 
-/// Thrown when whoever read the results has gone, as `head` does.
+/// Thrown when the reader of standard output has closed it, as `head` does.
 struct ClosedPipe: Error {}
 
 extension Console.Stream {

@@ -3,7 +3,7 @@ import CofferSystem
 
 // The wallet and the secrets that a command line points to.
 extension Invocation {
-    /// Opens the wallet, which costs a passphrase: call it once, after the checks that need no wallet.
+    /// Opens the wallet, which may prompt for the passphrase. Call it once, and after the checks that need no wallet.
     func wallet() throws -> Wallet {
         if let lentWallet { return lentWallet }
         let file = passphraseInFile
@@ -20,7 +20,7 @@ extension Invocation {
 
     func walletFolder() throws -> String {
         if let folder = self[.wallet] ?? environmentValue("COFFER_WALLET") { return folder }
-        // The XDG specification has a relative path ignored.
+        // The XDG specification says to ignore a relative path.
         if let data = environmentValue("XDG_DATA_HOME"), data.hasPrefix("/") { return Path.join(data, "coffer") }
         guard let home = environmentValue("HOME") else {
             throw command.misuse("there is no default wallet, since HOME is not set", hint: "give --wallet DIR")
@@ -87,7 +87,7 @@ extension Passphrase {
 
     fileprivate static func file(_ path: String, namedBy source: String) -> Passphrase {
         let passphrase = Passphrase { try secret(inFile: path, namedBy: source, ifMissing: .locked) }
-        // A pipe, such as a shell's <(…), has its content only once.
+        // A pipe, such as a shell's <(…), can be read only once, so its content is kept.
         var status = stat()
         return stat(path, &status) == 0 && status.st_mode & S_IFMT != S_IFREG ? passphrase.remembered() : passphrase
     }
@@ -107,7 +107,8 @@ private func secret(inFile path: String, namedBy source: String, ifMissing code:
     do {
         return try .passphrase(inFile: path)
     } catch let error as CofferError where error.code == .notFound {
-        // What names no file in a folder that exists may be the secret itself.
+        // The user may have given the secret in place of its path. So the text is shown only if it names a file in a
+        // folder that exists.
         let isPlainlyPath = path.contains("/") && (try? Path.status(of: Path.folder(of: path))) != nil
         throw CofferError(
             code, "\(source) names a file that does not exist\(isPlainlyPath ? ": \(Path.quoted(path))" : "")",

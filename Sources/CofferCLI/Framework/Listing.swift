@@ -2,7 +2,8 @@ import Coffer
 
 /// A result of many records, in bounded memory: an aligned table, or under --json an array.
 final class Listing {
-    /// The rows that settle the columns' widths. A later cell that is wider widens its column from there on.
+    /// How many rows are read before the columns' widths are set. A later cell that is wider widens its column from
+    /// there on.
     private static let rowsAhead: Int = 1000
 
     private let output: Output

@@ -14,7 +14,7 @@ final class Output {
         self.status = StatusLine(console.remarks)
     }
 
-    /// The result in both of its forms. The text gets a line end, unless there is no text at all.
+    /// Prints the result: as JSON under --json, and otherwise as text with a line end. Empty text prints nothing.
     func print(_ text: @autoclosure () throws -> String, json: @autoclosure () throws -> JSON) rethrows {
         if isJSON { return print(json: try json()) }
         let text = try text()
@@ -41,17 +41,17 @@ final class Output {
     /// A result that is bytes, which --json gives in Base64 under `name`.
     func print(bytes: [UInt8], named name: String) {
         guard isJSON else { return write(bytes) }
-        // The text may be large, so it is made in its place, between the quotes of an empty string.
+        // The Base64 may be large, so it is written straight between the quotes of an empty string, with no copy.
         print(json: [name: ""])
         let start = heldResults.lastIndex(of: UInt8(ascii: "\"")) ?? heldResults.endIndex
         let count = Base64.encodedCount(bytes.count)
         heldResults.insert(contentsOf: repeatElement(0, count: count), at: start)
         heldResults.withUnsafeMutableBytes { text in
-            bytes.withUnsafeBytes { Base64.encode($0, into: .init(rebasing: text[start..<start + count])) }
+            bytes.withUnsafeBytes { Base64.encode($0, into: .init(rebasing: text[start...])) }
         }
     }
 
-    /// A line for standard error, after the result.
+    /// Adds a line for standard error, which is printed after the result.
     func remark(_ text: String) {
         heldRemarks.append("coffer: \(text.printable)")
     }
@@ -60,10 +60,10 @@ final class Output {
         heldRemarks.append(labelled("warning", .warning, text))
     }
 
-    /// A line for standard error, at once.
+    /// Prints a line on standard error at once.
     func log(_ text: String) { logger(text) }
 
-    /// The same, for other threads.
+    /// A closure that does what `log` does, and that other threads may call.
     var logger: @Sendable (String) -> Void {
         { [status] in status.print("coffer: \($0.printable)") }
     }
@@ -86,7 +86,8 @@ final class Output {
         if heldResults.count >= 1 << 16 { try flush() }
     }
 
-    /// Drops the result and reports the error. Under --json it goes without the remarks, so that it can be parsed.
+    /// Discards the result and reports the error. Under --json the remarks are discarded too, so that standard error is
+    /// one JSON value.
     func fail(with error: CofferError) {
         heldResults = []
         if isJSON { return status.print(error.json.description) }

@@ -20,7 +20,7 @@ struct Parameter: Sendable {
         Parameter(name: name, placeholder: placeholder, help: help, choices: choices)
     }
 
-    /// An option that takes none.
+    /// An option that takes no value.
     static func flag(_ name: String, _ help: String) -> Parameter {
         Parameter(name: name, placeholder: nil, help: help)
     }

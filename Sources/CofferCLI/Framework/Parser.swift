@@ -1,7 +1,7 @@
 import Coffer
 
 /// What a command line asks for.
-enum Request {
+enum ParsedCommandLine {
     case run(Command, values: [String: [String]])
     /// Help for a command, a group of commands, or with no words the whole program.
     case help(words: [String])
@@ -39,7 +39,7 @@ extension CommandTable {
         arguments.prefix { $0 != "--" }.contains(Parameter.json.name)
     }
 
-    func parse(_ arguments: [String]) throws -> Request {
+    func parse(_ arguments: [String]) throws -> ParsedCommandLine {
         let (command, tokens) = identify(arguments)
         if tokens.has(.version) { return .version }
         guard let command else { return .help(words: try helpTopic(tokens)) }
@@ -50,8 +50,9 @@ extension CommandTable {
         return .run(command, values: values)
     }
 
-    /// Options may stand before the command's words, yet only the command knows which of them take a value. So each
-    /// command reads the line in its own way, and the one that finds its name at the front is meant.
+    /// Finds the command that a line names. Options may come before the command's words, but only the command knows
+    /// which options take a value. So the line is tokenized by each candidate's rules, and the candidate whose name
+    /// then comes first is the one.
     private func identify(_ arguments: [String]) -> (Command?, Tokens) {
         let valued = Set((Parameter.common + commands.flatMap(\.parameters)).filter(\.takesValue).map(\.name))
         for command in commands where command.words.allSatisfy(arguments.contains) {
@@ -63,7 +64,7 @@ extension CommandTable {
         return (nil, Tokens(arguments, takesValue: valued.contains))
     }
 
-    /// A line that names no command is a call for help, or a mistake.
+    /// The help topic of a line that names no command. Throws if the line is a mistake rather than a request for help.
     private func helpTopic(_ tokens: Tokens) throws -> [String] {
         let beginsWithHelp = tokens.words.first == "help"
         let typed = Array(tokens.words.dropFirst(beginsWithHelp ? 1 : 0))
@@ -94,7 +95,7 @@ extension CommandTable {
         {
             guesses = ["`\(group) \(near)`"]
         }
-        // So many words may be a mnemonic that was pasted without quotes.
+        // Twelve words or more may be a mnemonic that was pasted without quotes, so none of them is shown.
         let shown = typed.count < 12 ? word.quoted : "of that name"
         return CofferError(
             .usage, "`\(group)` has no command \(shown)",
@@ -121,7 +122,8 @@ extension CommandTable {
     }
 
     private func unknownOption(_ name: String, of command: Command) -> CofferError {
-        // What does not look like an option's name may be a PEM key, or a password stuck to a short option.
+        // Text that does not look like an option's name is not shown. It may be a PEM key, or a password joined to a
+        // short option.
         let looksLikeName =
             name.utf8.count <= 32 && name.utf8.allSatisfy { $0.isASCIILetter || $0 == UInt8(ascii: "-") }
         let isShown = looksLikeName && (name.hasPrefix("--") || name.count == 2)
@@ -142,7 +144,7 @@ extension CommandTable {
             rest = rest.dropFirst(count)
         }
         guard rest.isEmpty else {
-            // The surplus is never shown: it may be a secret.
+            // The extra arguments are never shown, since they may be a secret.
             let most =
                 command.arguments.isEmpty ? "no arguments" : "at most \(command.arguments.count.counted("argument"))"
             throw command.misuse(

@@ -4,7 +4,8 @@ import CofferSystem
 extension CommandTable {
     /// Runs the process's command line on its standard streams, and exits.
     package func main() -> Never {
-        // With these ignored a write fails instead, and the command ends in good order.
+        // With these signals ignored, a write returns an error instead of killing the process, so the command can clean
+        // up.
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)
         occupyClosedStreams()
@@ -15,8 +16,8 @@ extension CommandTable {
         exit(status)
     }
 
-    /// Refuses a command line that Swift would hand over changed: with its bad UTF-8 replaced, so that a path names
-    /// another file, or with no words at all where /proc is not mounted, which would pass for a call for help.
+    /// Refuses a command line that Swift would alter. Swift replaces invalid UTF-8, so a path could name another file.
+    /// Without /proc it gives no arguments at all, which would look like a request for help.
     static func check(_ commandLine: UnsafeBufferPointer<UnsafeMutablePointer<CChar>?>) throws {
         guard !commandLine.isEmpty else {
             throw CofferError(.failed, "cannot read the command line", hint: "mount /proc")
@@ -67,8 +68,9 @@ extension CommandTable {
         try output.flush()
     }
 
-    /// Were a standard stream closed, the next file opened would take its number, and be written over by the output.
-    /// Each is opened the wrong way round, so that using it still fails.
+    /// Opens /dev/null in place of each standard stream that is closed. Otherwise the next file to be opened would get
+    /// that descriptor, and the output would overwrite it. Each is opened for the opposite direction, so using it still
+    /// fails.
     private func occupyClosedStreams() {
         for descriptor in STDIN_FILENO...STDERR_FILENO where fcntl(descriptor, F_GETFD) == -1 {
             _ = open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY)

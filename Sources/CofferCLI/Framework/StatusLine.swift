@@ -2,7 +2,7 @@ import CofferSystem
 
 /// Standard error, whose last line on a terminal can be a progress bar.
 ///
-/// A write that fails is let go: there is nowhere left to report it, and the work matters more.
+/// A failed write is ignored. There is nowhere left to report it, and it should not stop the command's work.
 final class StatusLine: Sendable {
     private static let barWidth: Int = 24
     private static let erase: String = "\r\u{1B}[K"
@@ -19,7 +19,8 @@ final class StatusLine: Sendable {
 
     func clear() { replaceBar(with: "") }
 
-    /// Draws the bar, at most ten times a second, and takes it away when all is done. A total of zero is unknown.
+    /// Draws the bar at most ten times a second, and removes it when the work is done. A total of zero means that the
+    /// total is unknown.
     func show(_ label: String, done: Int, total: Int) {
         guard stream.isTerminal else { return }
         guard done < total || total <= 0 else { return clear() }

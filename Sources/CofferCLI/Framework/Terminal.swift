@@ -3,7 +3,7 @@ import CofferSystem
 
 /// The user's terminal, for asking for secrets. It is there even when the standard streams are redirected.
 struct Terminal {
-    /// The longest line that every terminal passes on whole. Of a longer one it may drop the end without a word.
+    /// The longest line that every terminal delivers whole. A terminal may silently cut a longer one.
     private static let longestLine: Int = 1000
 
     private let file: File
@@ -14,7 +14,7 @@ struct Terminal {
         self.file = file
     }
 
-    /// Reads one line, unseen, straight into secret memory.
+    /// Reads one line without echo, straight into secret memory.
     func secretLine(prompt: String) throws -> SecretBytes {
         try withoutEcho(prompt: prompt) {
             try SecretBytes(capacity: Self.longestLine + 1) { buffer in
@@ -34,23 +34,24 @@ struct Terminal {
         }
     }
 
-    /// Reads up to Ctrl-D, unseen, so that a secret of several lines is never cut off after its first.
+    /// Reads without echo up to Ctrl-D, so that a secret of several lines is not cut off after its first.
     func secretText(prompt: String) throws -> SecretBytes {
         try withoutEcho(prompt: prompt) { try SecretBytes.contents(of: file) }
     }
 
-    /// Switching the settings also discards what is unread, so no rest of a pasted secret reaches the shell.
+    /// Runs `read` with the echo off. Restoring the settings discards unread input, so the rest of a pasted secret
+    /// never reaches the shell.
     private func withoutEcho(prompt: String, _ read: () throws -> SecretBytes) throws -> SecretBytes {
-        try Interruption.turns.withLock { _ in
+        try TerminalRestorer.lock.withLock { _ in
             var settings = termios()
             try systemCall("ask at the terminal") { tcgetattr(file.descriptor, &settings) }
-            Interruption.restoring(settings, of: file.descriptor)
+            TerminalRestorer.restoring(settings, of: file.descriptor)
             defer {
-                Interruption.restore()
+                TerminalRestorer.restore()
                 try? file.write([0x0A])
             }
             settings.c_lflag = settings.c_lflag & ~tcflag_t(ECHO | ECHONL) | tcflag_t(ICANON)
-            // After Ctrl-Z and `fg`, a shell would have turned the echo back on.
+            // Ctrl-Z is disabled, because the shell would turn the echo back on and `fg` would leave it so.
             let disabled = fpathconf(file.descriptor, Int32(_PC_VDISABLE))
             withUnsafeMutableBytes(of: &settings.c_cc) { $0[Int(VSUSP)] = UInt8(truncatingIfNeeded: disabled) }
             try systemCall("ask at the terminal") { tcsetattr(file.descriptor, TCSAFLUSH, &settings) }
@@ -61,9 +62,9 @@ struct Terminal {
 }
 
 /// Puts the terminal's settings back before a signal ends the process.
-private enum Interruption {
-    /// Held for the whole of a prompt, which is what makes the variables below safe.
-    static let turns: Lock<Void> = Lock(())
+private enum TerminalRestorer {
+    /// Is held for the whole of a prompt, and so guards the variables below.
+    static let lock: Lock<Void> = Lock(())
 
     private static let signals: [Int32] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT]
     private nonisolated(unsafe) static var descriptor: Int32 = -1
@@ -76,7 +77,7 @@ private enum Interruption {
         for (index, number) in signals.enumerated() { sigaction(number, nil, &earlierActions[index]) }
         for (index, number) in signals.enumerated() {
             let earlier = signal(number) { number in
-                Interruption.restore()
+                TerminalRestorer.restore()
                 raise(number)
             }
             let wasIgnored = unsafeBitCast(earlier, to: Int.self) == unsafeBitCast(SIG_IGN, to: Int.self)

@@ -1,7 +1,7 @@
 /// A JSON value with its place in the document, so that whatever is wrong with it is reported by name.
 package struct JSONField: Sendable {
     package let value: JSON
-    /// The way to the value, such as `accessList[0].address`; empty for the document itself.
+    /// The path to the value, such as `accessList[0].address`. It is empty for the document itself.
     package let path: String
 
     package init(_ value: JSON, path: String = "") {
@@ -93,7 +93,7 @@ package struct JSONField: Sendable {
         return JSONFields(members: members, path: path)
     }
 
-    /// The members of an object that may have no other names than these, so that none is dropped in silence.
+    /// The members of an object. A name that is not in `names` is an error, so that a misspelt field is never ignored.
     package func object(allowing names: [String]) throws -> JSONFields {
         let fields = try object()
         guard let stray = fields.members.first(where: { !names.contains($0.name) }) else { return fields }
@@ -108,7 +108,7 @@ package struct JSONFields: Sendable {
     package let path: String
 
     package subscript(name: String) -> JSONField? {
-        // A search by index copies no member on the way.
+        // Searching by index avoids copying each member that is passed over.
         guard let index = members.indices.first(where: { members[$0].name == name }) else { return nil }
         if case .null = members[index].value { return nil }
         return field(members[index])

@@ -1,7 +1,7 @@
 extension JSON {
     package static let depthLimit: Int = 64
-    /// The most arrays and objects that hold something. Each costs 64 bytes of memory or more, for as few as two of
-    /// text. 8 MiB have room for more only if they are nearly all brackets.
+    /// The most non-empty arrays and objects in a document. Each costs at least 64 bytes of memory for as little as two
+    /// bytes of text. Only a document that is nearly all brackets can exceed this within 8 MiB.
     package static let containerLimit: Int = 1 << 21
 
     /// Reads one JSON document (RFC 8259) as people save it. A repeated member is an error.
@@ -60,7 +60,8 @@ private struct JSONParser {
         try countContainer()
         var members: [JSON.Member] = []
         if depth == 1 { members.reserveCapacity(12) }
-        // A search is quicker for the usual small object; the set keeps a large one linear.
+        // Repeated names are found by a search among the first 16 members, which is quickest for small objects. Later
+        // names go into a set, so that a large object does not take quadratic time.
         var laterNames: Set<String> = []
         repeat {
             skipSpace()
@@ -214,6 +215,7 @@ private struct JSONParser {
             return malformed(
                 "the JSON has a single or curly quote where \(thing) is due", hint: "use plain double quotes")
         }
+        if next == 0 { return malformed("the JSON has a zero byte", hint: "if the file is UTF-16, save it as UTF-8") }
         return malformed("the JSON lacks \(thing)")
     }
 
@@ -221,10 +223,10 @@ private struct JSONParser {
         let before = bytes[..<offset]
         let line = firstLine + before.count { $0 == 0x0A }
         let column = 1 + before.reversed().prefix { $0 != 0x0A }.count { $0 & 0xC0 != 0x80 }
-        return CofferError(.badInput, "\(problem) at line \(line), column \(column)", hint: hint ?? likelyMend)
+        return CofferError(.badInput, "\(problem) at line \(line), column \(column)", hint: hint ?? likelyFix)
     }
 
-    private var likelyMend: String {
+    private var likelyFix: String {
         let isAtCloser = next == UInt8(ascii: "]") || next == UInt8(ascii: "}")
         let followsComma = bytes[..<offset].last { !$0.isASCIISpace } == UInt8(ascii: ",")
         return next == UInt8(ascii: "/") || isAtCloser && followsComma
@@ -233,8 +235,8 @@ private struct JSONParser {
 }
 
 extension JSON {
-    /// What a backslash and `letter` stand for, `\u` aside.
-    package static func unescaped(_ letter: UInt8) -> UInt8? {
+    /// The byte that a backslash and `letter` stand for. The caller handles `\u`.
+    fileprivate static func unescaped(_ letter: UInt8) -> UInt8? {
         switch Unicode.Scalar(letter) {
         case "\"", "\\", "/": letter
         case "b": 0x08

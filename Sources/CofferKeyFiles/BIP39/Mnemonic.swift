@@ -5,7 +5,8 @@ import CofferSecrets
 /// A BIP-39 phrase whose checksum holds.
 struct Mnemonic {
     let language: String
-    /// The list's own spelling of each word, joined by spaces. The seed comes from this, and not from what was typed.
+    /// The words as the list spells them, joined by spaces. The seed is derived from this, so that an abbreviated word
+    /// or a missing accent does not change it.
     private let sentence: SecretBytes
 
     private static let lengths: [Int] = [12, 15, 18, 21, 24]
@@ -15,7 +16,8 @@ struct Mnemonic {
         guard let words = try TypedWords(text) else { return nil }
         let isWhole = Self.lengths.contains(words.count) && !words.isMisnumbered
         for spelling in WordList.Spelling.allCases where isWhole {
-            // Lists share words, so it takes the checksum to tell the language. Equal sentences give one seed.
+            // The lists share words, so only the checksum can tell the language. Two languages that give the same
+            // sentence also give the same seed.
             let readings = try WordList.all.compactMap { try Mnemonic(words, in: $0, spelling) }
             guard let reading = readings.first else { continue }
             guard readings.allSatisfy({ $0.sentence.equals(reading.sentence) }) else {
@@ -26,12 +28,15 @@ struct Mnemonic {
             self = reading
             return
         }
-        guard let fault = Self.fault(in: words) else { return nil }
-        throw fault
+        guard let diagnosis = Self.diagnosis(in: words) else { return nil }
+        throw diagnosis
     }
 
     func seed(passphrase: SecretBytes?) throws -> SecretBytes {
-        guard let passphrase = try (passphrase ?? SecretBytes(copying: [])).normalized(.nfkd) else {
+        // Every passphrase gives some wallet, so one in UTF-16 without a byte order mark must not pass for UTF-8.
+        guard let passphrase = try (passphrase ?? SecretBytes(copying: [])).normalized(.nfkd),
+            !passphrase.withBytes({ $0.contains(0) })
+        else {
             throw CofferError(.badInput, "the BIP-39 passphrase is not valid UTF-8", hint: "save its file as UTF-8")
         }
         return try SecretBytes(copying: "mnemonic".utf8).appending(passphrase).withBytes { salt in
@@ -64,7 +69,8 @@ struct Mnemonic {
         language = list.language
     }
 
-    /// The last byte begins with one bit of the entropy's hash for each four bytes of entropy.
+    /// Checks BIP-39's checksum, which is at the top of the last byte: one bit of the entropy's SHA-256 for each four
+    /// bytes of entropy.
     private static func endsInChecksum(_ bits: SecretBytes) throws -> Bool {
         let count = bits.count - 1
         return try bits.withBytes { bits in
@@ -75,13 +81,14 @@ struct Mnemonic {
         }
     }
 
-    /// What is wrong, judged by the list that has most of the words. No word is suggested: that would show it.
-    private static func fault(in words: TypedWords) -> CofferError? {
-        func strangers(to list: WordList, _ spelling: WordList.Spelling) -> (language: String, positions: [Int]) {
+    /// Says what is wrong with the words, by the list that has most of them. It suggests no correction, since that
+    /// would reveal a word.
+    private static func diagnosis(in words: TypedWords) -> CofferError? {
+        func unknownWords(to list: WordList, _ spelling: WordList.Spelling) -> (language: String, positions: [Int]) {
             (list.language, (0..<words.count).filter { words.index(at: $0, in: list, spelling) == nil })
         }
         let readings = [.withoutAccents, .firstFourLetters].flatMap { spelling in
-            WordList.all.map { strangers(to: $0, spelling) }
+            WordList.all.map { unknownWords(to: $0, spelling) }
         }
         guard let (language, unknown) = readings.min(by: { $0.positions.count < $1.positions.count }),
             words.count >= 3, 2 * unknown.count < words.count

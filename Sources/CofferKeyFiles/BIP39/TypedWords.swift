@@ -3,7 +3,8 @@ import CofferSecrets
 
 /// The words in a text, in their order, however they are separated or numbered.
 struct TypedWords {
-    /// Even where a word begins and ends tells something of it, so these too stay in secret memory.
+    /// The position of one word in the text. A word's length tells something about the word, so entries stay in secret
+    /// memory too.
     private struct Entry {
         let range: Range<Int>
         /// The number that is written before the word.
@@ -75,7 +76,8 @@ struct TypedWords {
         return text[0] == 0xE2 || text[0] == 0xE3 && text[1] == 0x80 ? 3 : nil
     }
 
-    /// Follows the numbers if every word has one, since a card in two columns reads 1, 7, 2, 8. False if it cannot.
+    /// Sorts the words by their numbers if every word has one, since a card in two columns is copied as 1, 7, 2, 8.
+    /// Returns false if the numbers do not run from 1 to the count.
     private static func putInOrder(_ entries: UnsafeMutableBufferPointer<Entry>) -> Bool {
         guard entries.allSatisfy({ $0.number != nil }),
             zip(entries, entries.dropFirst()).contains(where: { $0.number ?? 0 > $1.number ?? 0 })

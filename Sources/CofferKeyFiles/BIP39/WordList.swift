@@ -7,7 +7,7 @@ struct WordList: @unchecked Sendable {
     enum Spelling: CaseIterable {
         case exact
         case withoutAccents
-        /// As stamped on steel plates.
+        /// Only the first four letters are given, as on steel backup plates.
         case firstFourLetters
     }
 
@@ -33,14 +33,15 @@ struct WordList: @unchecked Sendable {
 }
 
 extension UnsafeRawBufferPointer {
-    /// The first letter, or the last byte of a first character of three bytes.
+    /// The byte that words are grouped by: the first letter, or the last byte of a first character that has three
+    /// bytes.
     fileprivate var initial: UInt8 { self[0].isASCIILetter || count < 3 ? self[0] : self[2] }
 
     /// Whether this is the first letters of a Latin word, apart from the accents of both.
     fileprivate func hasLetters(of word: UnsafeRawBufferPointer, upTo limit: Int) -> Bool {
         var (mine, theirs, letters) = (0, 0, 0)
         while true {
-            // In NFKD an accent is two bytes after its letter, of which the first is CC.
+            // In NFKD an accent follows its letter as two bytes, of which the first is 0xCC.
             while mine < count, self[mine] == 0xCC { mine += 2 }
             while theirs < word.count, word[theirs] == 0xCC { theirs += 2 }
             if theirs == word.count || letters == limit { return mine == count }

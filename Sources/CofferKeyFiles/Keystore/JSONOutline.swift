@@ -7,7 +7,7 @@ import CofferEncoding
 struct JSONOutline {
     private let text: UnsafeRawBufferPointer
     private var members: [(name: Range<Int>, value: Range<Int>)] = []
-    /// Just past the closing brace.
+    /// The offset just past the object's closing brace.
     private(set) var end: Int
 
     /// Outlines the object whose opening brace is at `start`.
@@ -25,7 +25,7 @@ struct JSONOutline {
 
     /// The value of the member with this name in any letter case, as go-ethereum and ethers read it.
     func range(of name: String) throws -> Range<Int>? {
-        let found = members.filter { text.part($0.name).spells(name) }.map(\.value)
+        let found = members.filter { text.part($0.name).equalsIgnoringCase(name) }.map(\.value)
         // Some wallets write `crypto` and `Crypto` both, for the sake of old readers.
         guard let other = found.first(where: { !text[$0].elementsEqual(text[found[0]]) }) else { return found.first }
         throw CofferError(
@@ -38,7 +38,7 @@ struct JSONOutline {
         return try JSONOutline(text, at: start)
     }
 
-    /// An object of only these members, which leave secret memory.
+    /// Parses only these members, as an object. They are copied out of secret memory.
     func revealing(_ names: [String]) throws -> JSON {
         .object(
             try names.compactMap { name in

@@ -13,11 +13,11 @@ package struct Keystore {
     private let ciphertext: [UInt8]
     private let mac: [UInt8]
 
-    static func isObject(_ tidied: UnsafeRawBufferPointer) -> Bool { tidied.trimmedOfQuotes.begins(with: "{") }
+    static func isObject(_ plainText: UnsafeRawBufferPointer) -> Bool { plainText.trimmedOfQuotes.begins(with: "{") }
 
     package init(file: SecretBytes) throws {
         let json = try scrubbing(.deep) {
-            guard try file.tidied().withoutRemarks().withBytes(Self.isObject) else {
+            guard try file.plainText().withoutComments().withBytes(Self.isObject) else {
                 throw CofferError(.badInput, "the file is not a keystore", hint: "move it away, or import it by itself")
             }
             return try file.asUTF8().withBytes(Self.publicMembers)
@@ -29,7 +29,8 @@ package struct Keystore {
                 .badInput, "the keystore is of version \(version), and Coffer reads versions 3 and 1",
                 hint: "have its wallet export a version 3 keystore")
         }
-        // Other chains use the format with addresses of their own.
+        // Other chains use this format with addresses of their own kind, so an address that is not Ethereum's is
+        // ignored.
         address = fields["address"]?.value.string.flatMap(Hex.decode).flatMap { $0.count == 20 ? $0 : nil }
 
         let crypto = try fields.required("crypto").object()
@@ -60,7 +61,7 @@ package struct Keystore {
                 hint: "have its wallet export the private key, or the words")
         }
         let key = try PrivateKey(scalar)
-        // The MAC leaves out the IV, so only the address shows that a changed IV gave another key.
+        // The MAC does not cover the IV. A changed IV decrypts to another valid key, and only the address reveals that.
         guard try address == nil || address == Self.address(of: key) else {
             throw CofferError(
                 .badInput, "the keystore opens, but its key does not have the address that it names",
@@ -117,7 +118,7 @@ package struct Keystore {
                 hint: "give a keystore with crypto.kdfparams, or a file that holds only the key or its words")
         }
         var json = try outline.revealing(["version"])
-        // Anything longer is no address, and could be a key.
+        // A longer value is not an address and could be a key, so it stays in secret memory.
         if try outline.range(of: "address")?.count ?? 0 <= 44 {
             json["address"] = try outline.revealing(["address"])["address"]
         }
@@ -126,7 +127,7 @@ package struct Keystore {
     }
 
     private static func kdf(named name: JSONField, _ parameters: JSONFields) throws -> PasswordKDF {
-        // Both functions begin a longer key with the same 32 bytes, which are all that is used.
+        // Only the first 32 bytes are used, and with both KDFs those are the same whatever length is asked for.
         if let length = parameters["dklen"], try number(length) < 32 {
             throw length.reject("is less than 32", hint: "use an unchanged copy of the file")
         }

@@ -48,7 +48,8 @@ struct DER {
 
     mutating func readIfPresent(_ tag: Tag) throws -> DER? { isNext(tag) ? try read(tag) : nil }
 
-    /// An integer that is no secret and not negative. One of more than seven bytes counts as the greatest.
+    /// Reads a non-negative integer that is not secret. One of more than seven bytes is read as `Int.max`, which every
+    /// limit then refuses.
     mutating func readInteger() throws -> Int {
         let digits = try read(.integer).bytes
         guard let first = digits.first, first < 0x80 else { throw Self.malformed }
@@ -64,7 +65,7 @@ struct DER {
         table.first { Hex.decode($0.key)?.elementsEqual(bytes) == true }?.value
     }
 
-    /// A value of under 256 bytes that holds no secret.
+    /// Encodes a value of under 256 bytes. The result is in ordinary memory, so it must hold no secret.
     static func encode(_ tag: Tag, _ contents: [UInt8]) -> [UInt8] {
         [tag.rawValue] + (contents.count < 0x80 ? [] : [0x81]) + [UInt8(contents.count)] + contents
     }

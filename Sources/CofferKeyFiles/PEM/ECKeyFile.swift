@@ -41,18 +41,20 @@ struct ECKeyFile {
             return try EncryptedKey.open(pkcs8: der, password: password)
         }
         guard decrypted != nil || password?.isEmpty != false else {
-            throw CofferError.needlessPassword(for: "an unencrypted \(armor) file")
+            throw CofferError.unexpectedPassword(for: "an unencrypted \(armor) file")
         }
         self = try (decrypted ?? der).withBytes { try ECKeyFile(plain: $0) }
         format = "\(decrypted == nil ? "" : "encrypted ")\(format) \(armor)"
     }
 
-    /// Whether a file is one DER sequence. Text could be too, by chance, but has no control character there.
+    /// Whether a file is DER rather than text. Text can parse as one sequence by chance, but has no integer or object
+    /// identifier tag among its first bytes.
     static func isDER(_ file: UnsafeRawBufferPointer) -> Bool {
         (try? DER(sequence: file)) != nil && file.prefix(10).contains { $0 == 0x02 || $0 == 0x06 }
     }
 
-    /// Refuses a file whose two halves disagree: nothing else would show that one of its characters has changed.
+    /// Throws if the public key in the file is not the private key's. The format has no checksum, so nothing else would
+    /// show that a character has changed.
     func check(against uncompressed: [UInt8]) throws {
         let compressed = [0x02 | uncompressed[uncompressed.count - 1] & 1] + uncompressed[1...curve.byteCount]
         guard let statedPublicKey, statedPublicKey != uncompressed, statedPublicKey != compressed else { return }
@@ -61,7 +63,7 @@ struct ECKeyFile {
             hint: "use another copy of the file")
     }
 
-    /// Goes by the structure and not by the PEM label, which tools mix up.
+    /// Reads SEC1 or PKCS#8. The structure decides which, because tools mix up the PEM labels.
     private init(plain der: UnsafeRawBufferPointer) throws {
         var fields = try DER(sequence: der)
         guard try fields.readInteger() <= 1 else { throw DER.malformed }

@@ -9,12 +9,12 @@ struct EncryptedKey {
     private let iv: UnsafeRawBufferPointer
     private let ciphertext: UnsafeRawBufferPointer
 
-    /// The DER in the clear.
+    /// Decrypts a key in OpenSSL's traditional format, whose `DEK-Info` header names the cipher and the IV.
     static func open(_ der: UnsafeRawBufferPointer, dekInfo: UnsafeRawBufferPointer, password: SecretBytes?) throws
         -> SecretBytes
     {
         let comma = dekInfo.firstIndex(of: UInt8(ascii: ",")) ?? dekInfo.count
-        guard let cipher = ciphers.first(where: { dekInfo.part(..<comma).spells($0.value.rawValue) })?.value else {
+        guard let cipher = ciphers.first(where: { dekInfo.part(..<comma).equalsIgnoringCase($0.value.rawValue) })?.value else {
             throw unknown("cipher")
         }
         let digits = dekInfo.part(min(comma + 1, dekInfo.count)...)
@@ -27,7 +27,7 @@ struct EncryptedKey {
         }
     }
 
-    /// The DER in the clear, from PKCS#8's `EncryptedPrivateKeyInfo` under PBES2 (RFC 8018, and RFC 7914 for scrypt).
+    /// Decrypts PKCS#8's `EncryptedPrivateKeyInfo` under PBES2 (RFC 8018, and RFC 7914 for scrypt).
     static func open(pkcs8 der: UnsafeRawBufferPointer, password: SecretBytes?) throws -> SecretBytes {
         var fields = try DER(sequence: der)
         var algorithm = try fields.read(.sequence)

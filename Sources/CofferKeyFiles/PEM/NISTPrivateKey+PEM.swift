@@ -6,9 +6,9 @@ extension NISTPrivateKey {
     /// Reads a SEC1 or PKCS#8 PEM file, in UTF-8 or UTF-16 and with any line ends.
     ///
     /// `password` opens an encrypted file, and is an error for any other.
-    public init(pem: SecretBytes, password: SecretBytes? = nil) throws {
+    package init(pem: SecretBytes, password: SecretBytes? = nil) throws {
         self = try scrubbing(.deep) {
-            let file = try ECKeyFile(pem: pem.tidied(), password: password)
+            let file = try ECKeyFile(pem: pem.plainText(), password: password)
             guard case .nist(let curve) = file.curve else {
                 throw CofferError(
                     .badInput, "the file holds a secp256k1 key, which is on no NIST curve",
@@ -27,7 +27,8 @@ extension NISTPrivateKey {
             DER.encode(.objectID, $0.flatMap(Hex.decode) ?? [])
         }
         let publicPart = DER.encode(.field1, DER.encode(.bitString, [0] + publicKey.x963))
-        // The structure is laid out around a blank, which is filled only in secret memory.
+        // The DER is built in ordinary memory with zeros in place of the scalar, which is filled in only in secret
+        // memory.
         let blank = DER.encode(.octetString, [UInt8](repeating: 0, count: scalar.count))
         let sec1 = DER.encode(.sequence, DER.encode(.integer, [1]) + blank + publicPart)
         let layout = DER.encode(

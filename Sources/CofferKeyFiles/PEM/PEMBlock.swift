@@ -1,9 +1,9 @@
 import CofferEncoding
 import CofferSecrets
 
-/// The one private key in a PEM file (RFC 7468), out of its Base64.
+/// The one private key in a PEM file (RFC 7468), decoded from Base64.
 struct PEMBlock {
-    /// Still encrypted, if the file is.
+    /// The key's DER, which is still encrypted if the file is.
     let der: SecretBytes
     /// The value of OpenSSL's traditional `DEK-Info` header: a cipher, a comma and an IV.
     let encryption: SecretBytes?
@@ -26,7 +26,7 @@ struct PEMBlock {
             }
             position = end.upperBound
             let label = text.part(begin.upperBound..<dashes.lowerBound)
-            guard Self.keyLabels.contains(where: label.spells) else {
+            guard Self.keyLabels.contains(where: label.equalsIgnoringCase) else {
                 other = Self.otherLabels.first { label.range(of: $0.key) != nil }?.value ?? other
                 continue
             }
@@ -66,7 +66,8 @@ struct PEMBlock {
         }
     }
 
-    /// A key that has been through JSON or an environment file has `\n` for each line end.
+    /// Turns each literal `\n` or `\r` into a line end. A key that has been through JSON or an environment file has
+    /// these.
     private static func withRealLineEnds(_ body: UnsafeRawBufferPointer) throws -> SecretBytes {
         try SecretBytes(count: body.count) { output in
             output.copyMemory(from: body)
@@ -95,7 +96,8 @@ struct PEMBlock {
 
     private static let keyLabels: [String] = ["private key", "ec private key", "encrypted private key"]
 
-    /// What to call a block by a part of its label. The label itself is never shown: a key could stand there.
+    /// Descriptions of other kinds of block, by a part of their label. The label itself is never shown, since in a
+    /// damaged file it could hold a key.
     private static let otherLabels: KeyValuePairs<String, String> = [
         "PUBLIC KEY": "a public key, and no private key", "CERTIFICATE": "a certificate, and no private key",
         "RSA": "an RSA key, which is on no elliptic curve", "OPENSSH": "an OpenSSH key, which Coffer does not read",

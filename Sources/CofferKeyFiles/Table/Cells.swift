@@ -51,9 +51,9 @@ struct Cells {
         }
     }
 
-    /// The cell's text, less the ways in which a spreadsheet is told to keep it as text: `'0123` and `="0123"`.
+    /// The cell's text, without the marks that make a spreadsheet keep a number as text, as in `'0123` and `="0123"`.
     func text(at column: Int) throws -> SecretBytes {
-        try value(at: column).tidied().withBytes { value in
+        try value(at: column).plainText().withBytes { value in
             let text = value.trimmed
             return try SecretBytes(copying: text.part((text.begins(with: "=\"") ? 1 : 0)...).trimmedOfQuotes)
         }

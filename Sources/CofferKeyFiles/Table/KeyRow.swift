@@ -6,7 +6,7 @@ import CofferSecrets
 package struct KeyRow: Sendable {
     /// The line of the file on which the row begins.
     package let line: Int
-    let hasStrayCells: Bool
+    let hasExtraCells: Bool
     let name: SecretBytes
     let key: SecretBytes
     let password: SecretBytes?
@@ -15,11 +15,12 @@ package struct KeyRow: Sendable {
     /// Roughly the secret memory that the row takes.
     package var size: Int { name.count + key.count + (password?.count ?? 0) + (address?.count ?? 0) }
 
-    /// The row's key, and only once that has been read, its name and whatever could be its address.
+    /// Reads the row's key, and returns it with the row's name and address. The name and the address leave secret
+    /// memory only after checks that neither is a key in the wrong column.
     ///
     /// `commonPassword` serves a row that has none of its own.
     package func open(commonPassword: SecretBytes?) throws -> (key: ImportedKey, name: String, address: String?) {
-        guard !hasStrayCells else {
+        guard !hasExtraCells else {
             throw CofferError(
                 .badInput, "the row has more cells than the header",
                 hint: "put quotes around a cell that holds a delimiter")
@@ -29,7 +30,7 @@ package struct KeyRow: Sendable {
         }
         let imported = try ImportedKey(file: key, password: password?.isEmpty == false ? password : commonPassword)
         guard !name.isEmpty else { throw CofferError(.badInput, "the row has no name", hint: "give it one") }
-        guard name.count <= 64, try !nameSpells(imported) else {
+        guard name.count <= 64, try !nameIsKey(imported) else {
             throw CofferError(
                 .badInput, "the row's name is longer than 64 characters, or is the key itself",
                 hint: "use 1 to 64 of A-Z a-z 0-9 . _ -")
@@ -40,12 +41,13 @@ package struct KeyRow: Sendable {
         )
     }
 
-    private func nameSpells(_ imported: ImportedKey) throws -> Bool {
+    private func nameIsKey(_ imported: ImportedKey) throws -> Bool {
         guard name.count >= 51, let other = try? ImportedKey(file: name, password: nil) else { return false }
         return other.secret.key.scalar.equals(imported.secret.key.scalar)
     }
 
-    /// No form of a key is this short, or begins as Bech32 does and is no hex.
+    /// Whether the text can safely be taken out of secret memory as an address. Every form of a key is longer than 42
+    /// characters, and none looks like Bech32.
     private static func couldBeAddress(_ text: UnsafeRawBufferPointer) -> Bool {
         guard text.count >= 26, text.allSatisfy({ $0.isASCIILetter || $0.isASCIIDigit }) else { return false }
         return text.count <= 42 || text.isBech32Address

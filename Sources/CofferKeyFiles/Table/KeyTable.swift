@@ -2,12 +2,12 @@ import CofferEncoding
 import CofferSecrets
 import CofferSystem
 
-/// A table of keys as a spreadsheet saves it, read row by row in secret memory, so that its length is no matter.
+/// A table of keys as a spreadsheet saves it. It is read row by row, so a table of any length fits in secret memory.
 package final class KeyTable {
     private enum Column: CaseIterable {
         case name, key, password, address
 
-        /// In lower case, and with nothing but their letters and digits.
+        /// The headings that name the column, in lower case and without spaces or punctuation.
         var headings: [String] {
             switch self {
             case .name: ["name", "keyname"]
@@ -26,7 +26,7 @@ package final class KeyTable {
     }
 
     private static let rowLimit: Int = 64 << 10
-    /// How far down the header may be.
+    /// The most lines that are searched for the header.
     private static let titleLimit: Int = 1000
 
     private let stream: SecretStream
@@ -60,7 +60,8 @@ package final class KeyTable {
         SecretMemory.release(buffer)
     }
 
-    /// The next row that is not empty, a comment or the header again. After an error the rest cannot be told apart.
+    /// The next row of data, or nil at the end. Empty rows, comments and repeated headers are skipped. After an error
+    /// the caller must stop, since the next row's start is unknown.
     package func next() throws -> KeyRow? {
         try scrubbing {
             while case let first = line + 1, let cells = try readRow() {
@@ -69,7 +70,7 @@ package final class KeyTable {
                 let isComment = key.isEmpty && cells[0].begins(with: "#") || filled == [0] && cells[0].isCodeFence
                 if filled.isEmpty || isComment || key.count < 16 && Column(heading: key) == .key { continue }
                 return KeyRow(
-                    line: first, hasStrayCells: filled.contains { $0 >= width },
+                    line: first, hasExtraCells: filled.contains { $0 >= width },
                     name: try cells.text(at: columns[.name] ?? 0), key: try cells.text(at: columns[.key] ?? 0),
                     password: try columns[.password].map(cells.value), address: try columns[.address].map(cells.text))
             }
@@ -99,7 +100,8 @@ package final class KeyTable {
         var count = 0
         while try readLine(after: &count, ofRowAt: first) {
             let row = UnsafeRawBufferPointer(buffer).part(..<count)
-            // Only a line with a quote can end a quoted cell, which keeps a long cell from being read over and over.
+            // Only a line with a quotation mark can end a quoted cell. Skipping the others keeps a long cell from being
+            // parsed again for each of its lines.
             guard line == first || row.dropLast().reversed().lazy.prefix(while: { $0 != .lineFeed }).contains(.quote)
             else { continue }
             if let cells = Cells(row, delimiter: delimiter) { return cells }

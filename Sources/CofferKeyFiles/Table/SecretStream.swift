@@ -2,7 +2,7 @@ import CofferEncoding
 import CofferSecrets
 import CofferSystem
 
-/// A file of any length as UTF-8, byte by byte, through a little secret memory.
+/// Reads a file of any length as UTF-8, through two small buffers of secret memory.
 final class SecretStream {
     private static let chunkSize: Int = 8192
 
@@ -10,7 +10,7 @@ final class SecretStream {
     private let saved: UnsafeMutableRawBufferPointer
     private let text: UnsafeMutableRawBufferPointer
     private var encoding: SavedText.Encoding?
-    /// How many bytes at the start of `saved` wait for the rest of their character.
+    /// How many bytes at the start of `saved` are the beginning of a character that the last read cut off.
     private var carried: Int = 0
     private var position: Int = 0
     private var end: Int = 0
@@ -54,7 +54,7 @@ final class SecretStream {
 
     private func refill() throws -> Bool {
         var count = carried
-        // Four bytes tell the encoding, and are a whole character in any.
+        // At least four bytes are read, which is enough for any byte order mark and any one character.
         repeat {
             let added = try source.read(into: .init(rebasing: saved[count..<Self.chunkSize]))
             guard added > 0 else { break }
@@ -62,10 +62,18 @@ final class SecretStream {
         } while count < 4
         let bytes = UnsafeRawBufferPointer(saved).part(..<count)
         let (encoding, markCount) = encoding.map { ($0, 0) } ?? SavedText.encoding(of: bytes)
-        let whole = count < 4 ? count : SavedText.wholeCount(of: bytes, in: encoding)
+        let whole = count < 4 ? count : Self.wholeCharacterBytes(of: bytes, in: encoding)
         end = try SavedText.transcode(bytes.part(markCount..<whole), from: encoding, into: text)
         (self.encoding, position, carried) = (encoding, 0, count - whole)
         for index in 0..<carried { saved[index] = saved[whole + index] }
         return count > 0
+    }
+
+    /// The length of `bytes` without a UTF-16 character that is cut off at the end.
+    private static func wholeCharacterBytes(of bytes: UnsafeRawBufferPointer, in encoding: SavedText.Encoding) -> Int {
+        guard encoding != .utf8 else { return bytes.count }
+        let even = bytes.count - bytes.count % 2
+        let endsInHighSurrogate = bytes[even - (encoding == .utf16BigEndian ? 2 : 1)] & 0xFC == 0xD8
+        return endsInHighSurrogate ? even - 2 : even
     }
 }

@@ -1,7 +1,7 @@
 internal import CScrub
 import CofferEncoding
 
-/// How much dead stack to wipe after work on a secret.
+/// How many bytes of stack, below the current frame, to wipe after work on a secret.
 package enum StackDepth: Int, Sendable {
     /// Enough for libsecp256k1 and OpenSSL's arithmetic, with room for a signal's frame.
     case shallow = 16384
@@ -11,15 +11,15 @@ package enum StackDepth: Int, Sendable {
 
 /// Runs `body`, and then wipes the registers and the stack that it used, whether it returns or throws.
 ///
-/// Zeroing one's own buffers is not enough: libsecp256k1 leaves keys and nonces in its dead frames, and `memmove`
-/// leaves what it copied in vector registers.
+/// Zeroing our own buffers is not enough. libsecp256k1 leaves keys and nonces on the stack when it returns, and
+/// `memmove` leaves what it copied in vector registers.
 @inline(__always)
 package func scrubbing<Value>(_ depth: StackDepth = .shallow, _ body: () throws -> Value) rethrows -> Value {
     defer { coffer_scrub(depth.rawValue) }
     return try inFrameOfItsOwn(body)
 }
 
-/// Keeps the body's locals below the frame from which the wipe starts.
+/// Is never inlined, so that the body's local variables lie in the part of the stack that is wiped.
 @inline(never)
 private func inFrameOfItsOwn<Value>(_ body: () throws -> Value) rethrows -> Value {
     try body()

@@ -1,5 +1,4 @@
 internal import CScrub
-internal import CSodium
 import CofferEncoding
 import CofferSystem
 
@@ -7,14 +6,14 @@ import CofferSystem
 ///
 /// Programs hand secrets to Coffer in this form. No public API reads them back out.
 public final class SecretBytes: @unchecked Sendable, CustomStringConvertible, CustomReflectable {
-    // Written only while being made, which is why threads may share it.
+    // The block is written only during initialization, so threads may share it.
     private let block: UnsafeMutableRawBufferPointer
 
     /// How many bytes there are.
     public private(set) var count: Int = 0
 
     /// Lends `fill` zeroed secret memory, and keeps as many bytes of it as `fill` returns.
-    public init(capacity: Int, filledBy fill: (UnsafeMutableRawBufferPointer) throws -> Int) throws {
+    package init(capacity: Int, filledBy fill: (UnsafeMutableRawBufferPointer) throws -> Int) throws {
         block = try SecretMemory.allocate(atLeast: capacity)
         count = try scrubbing { try fill(UnsafeMutableRawBufferPointer(rebasing: block[..<capacity])) }
         precondition((0...capacity).contains(count), "the count must lie within the capacity")
@@ -44,7 +43,7 @@ public final class SecretBytes: @unchecked Sendable, CustomStringConvertible, Cu
 
     package var isEmpty: Bool { count == 0 }
 
-    /// Lends the bytes, and afterwards wipes the registers and the stack. It is the only way to them.
+    /// Lends the bytes to `body`, and afterwards wipes the registers and the stack. There is no other access to them.
     package func withBytes<Value>(_ body: (UnsafeRawBufferPointer) throws -> Value) rethrows -> Value {
         defer { withExtendedLifetime(self) {} }
         return try scrubbing { try body(UnsafeRawBufferPointer(rebasing: block[..<count])) }
@@ -67,17 +66,6 @@ public final class SecretBytes: @unchecked Sendable, CustomStringConvertible, Cu
     public var customMirror: Mirror { Mirror(self, children: []) }
 }
 
-/// Compares in a time that depends only on the lengths.
-package func constantTimeEqual(_ left: UnsafeRawBufferPointer, _ right: UnsafeRawBufferPointer) -> Bool {
-    guard left.count == right.count else { return false }
-    guard let leftStart = left.baseAddress, let rightStart = right.baseAddress else { return true }
-    return sodium_memcmp(leftStart, rightStart, left.count) == 0
-}
-
-package func constantTimeEqual(_ left: [UInt8], _ right: [UInt8]) -> Bool {
-    left.withUnsafeBytes { left in right.withUnsafeBytes { constantTimeEqual(left, $0) } }
-}
-
 /// Random bytes that need not stay secret, such as a salt.
 package func randomBytes(_ count: Int) throws -> [UInt8] {
     var bytes = [UInt8](repeating: 0, count: count)
@@ -85,7 +73,7 @@ package func randomBytes(_ count: Int) throws -> [UInt8] {
     return bytes
 }
 
-/// Asks the kernel each time, so that no generator's state lives in the process or survives a fork.
+/// Asks the kernel each time, so that the process holds no generator state that could leak or be duplicated by a fork.
 private func fillWithRandomBytes(_ buffer: UnsafeMutableRawBufferPointer) throws {
     guard let start = buffer.baseAddress else { return }
     for offset in stride(from: 0, to: buffer.count, by: 256) {
@@ -96,7 +84,7 @@ private func fillWithRandomBytes(_ buffer: UnsafeMutableRawBufferPointer) throws
 extension SecretBytes {
     /// As `withBytes`, for a C function that takes `const unsigned char *`.
     package func withPointer<Value>(_ body: (UnsafePointer<UInt8>) throws -> Value) rethrows -> Value {
-        // Even an empty secret has a block, so the start is never null.
+        // Even an empty secret has a block of memory, so the pointer is never null.
         try withBytes { try body($0.baseAddress.unsafelyUnwrapped.assumingMemoryBound(to: UInt8.self)) }
     }
 }

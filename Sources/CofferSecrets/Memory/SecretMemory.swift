@@ -5,15 +5,18 @@ import CofferSystem
 /// The allocator behind `SecretBytes`. Blocks are zero when handed out, and wiped when taken back.
 package enum SecretMemory {
     package struct Protection: Sendable {
-        /// Whether the pages are hidden from the kernel's own map, and so from root's `/proc/PID/mem`.
+        /// Whether the pages are removed from the kernel's own mapping, so that even root cannot read them through
+        /// `/proc/PID/mem`.
         package let isHidden: Bool
-        /// False only if the process used OpenSSL before it loaded Coffer.
+        /// Whether OpenSSL wipes the memory that it frees. It does unless the process used OpenSSL before it loaded
+        /// Coffer.
         package let wipesOpenSSLHeap: Bool
         /// The process's limit on locked memory, which secret pages count against.
         package let lockableBytes: Int
     }
 
-    /// Mapping pages costs more than a signature, so small blocks are cut from slabs that are kept.
+    /// Mapping pages costs more than a signature does. So small blocks are cut from slabs, which are reused and never
+    /// unmapped.
     private struct Pool {
         var unused: UnsafeMutableRawBufferPointer = UnsafeMutableRawBufferPointer(start: nil, count: 0)
         /// Freed blocks, by the logarithm of their size.

@@ -1,5 +1,3 @@
-internal import CUTF8Proc
-import CofferCrypto
 import CofferEncoding
 import CofferSystem
 
@@ -37,52 +35,26 @@ extension SecretBytes {
         }
     }
 
-    /// Saved text as UTF-8 with no byte order mark.
+    /// The text as UTF-8 without a byte order mark, converted from UTF-16 if it has that mark.
     package func asUTF8() throws -> SecretBytes {
         try withBytes { saved in
-            if SavedText.encoding(of: saved) == (.utf8, 0) { return self }
-            return try SecretBytes(capacity: SavedText.capacity(for: count)) { try SavedText.utf8(saved, into: $0) }
+            let (encoding, markCount) = SavedText.encoding(of: saved)
+            guard markCount > 0 else { return self }
+            return try SecretBytes(capacity: SavedText.capacity(for: count)) {
+                try SavedText.transcode(.init(rebasing: saved[markCount...]), from: encoding, into: $0)
+            }
         }
     }
 
-    /// The secret that a passphrase file with these contents stands for.
+    /// The passphrase in a file with these contents: its text as UTF-8, without one final line end.
     package func asPassphrase() throws -> SecretBytes {
         let text: SecretBytes
         do {
             text = try asUTF8()
         } catch let error as CofferError where error.code == .badInput {
-            text = self  // Random bytes that only begin like UTF-16.
+            text = self  // These are random bytes that happen to begin with UTF-16's mark.
         }
         let lineEnd = text.withBytes { $0.last != 0x0A ? 0 : $0.dropLast().last == 0x0D ? 2 : 1 }
         return try text.copy(0..<text.count - lineEnd)
-    }
-
-    package enum NormalForm: Sendable {
-        case nfc, nfkc, nfkd
-    }
-
-    /// The text in a Unicode normal form, and in lower case if asked; nil if it is not UTF-8.
-    package func normalized(_ form: NormalForm, foldingCase: Bool = false) throws -> SecretBytes? {
-        var bits = UTF8PROC_STABLE.rawValue | (form == .nfkd ? UTF8PROC_DECOMPOSE : UTF8PROC_COMPOSE).rawValue
-        if form != .nfc { bits |= UTF8PROC_COMPAT.rawValue }
-        if foldingCase { bits |= UTF8PROC_CASEFOLD.rawValue }
-        let options = utf8proc_option_t(rawValue: bits)
-        return try withBytes { text in
-            let needed = utf8proc_decompose(text.bytePointer, text.count, nil, 0, options)
-            guard needed >= 0 else { return nil }
-            // libutf8proc sorts a run of accents in a time that grows with the square of its length.
-            guard text.count(where: { $0 >= 0x80 }) <= 8192 else {
-                throw CofferError.tooLarge(
-                    "the passphrase has more than 8 KiB that are not ASCII", hint: "check that this is the right file")
-            }
-            // Encoding happens in place, and adds a terminating zero.
-            return try SecretBytes(capacity: 4 * needed + 4) { buffer in
-                let scalars = buffer.baseAddress?.assumingMemoryBound(to: Int32.self)
-                guard utf8proc_decompose(text.bytePointer, text.count, scalars, needed, options) == needed,
-                    case let count = utf8proc_reencode(scalars, needed, options), count >= 0
-                else { throw CofferError(.badInput, "the text cannot be normalized", hint: "save it as UTF-8") }
-                return count
-            }
-        }
     }
 }

@@ -31,7 +31,8 @@ package struct PrivateKey: Sendable {
         return try PublicKey(bytes: bytes)
     }
 
-    /// Signs deterministically. The caller verifies the result before anyone else sees it.
+    /// Signs deterministically. The caller must verify the signature before releasing it, since a faulty one can reveal
+    /// the key.
     package func sign(_ digest: Digest32, scheme: DigestRequest.Scheme) throws -> Signature {
         let context = try SigningContext.shared()
         var bytes = [UInt8](repeating: 0, count: 64)
@@ -44,7 +45,8 @@ package struct PrivateKey: Sendable {
                 try require(
                     secp256k1_ecdsa_recoverable_signature_serialize_compact(context, &bytes, &recoveryID, &signature))
             case .lowRECDSA:
-                // Core's first try has no extra data; later ones have a little-endian counter, padded to 32 bytes.
+                // As in Bitcoin Core, the first try passes no extra data to the nonce function, and later tries pass a
+                // little-endian counter padded to 32 bytes.
                 var signature = secp256k1_ecdsa_signature()
                 var counter: UInt64 = 0
                 repeat {
@@ -57,8 +59,8 @@ package struct PrivateKey: Sendable {
                 } while bytes[0] >= 0x80
             case .schnorr(let tweak):
                 var pair = secp256k1_keypair()
-                // Tweaking the scalar, not the pair, saves a multiplication. Like the pair, the copy is on the stack,
-                // which `withPointer` wipes.
+                // Tweaking the scalar rather than the key pair saves a point multiplication. The copy and the pair are
+                // both on the stack, which `withPointer` wipes.
                 var copy: (UInt64, UInt64, UInt64, UInt64) = (0, 0, 0, 0)
                 try withUnsafeMutablePointer(to: &copy) { words in
                     let signing = UnsafeMutableRawPointer(words).assumingMemoryBound(to: UInt8.self)

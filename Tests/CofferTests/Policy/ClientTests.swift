@@ -48,7 +48,15 @@ struct ClientTests {
 
     @Test func `a certificate proves the one client that has it`() throws {
         let shop = try Shop()
-        let der = hex("3009300100300100030100")
+        // Made by `openssl req -x509 -newkey ed25519`.
+        let base64 = """
+            MIIBLDCB36ADAgECAhQp1OoLI8cjhC7WIx+HpVFmL0jZ6jAFBgMrZXAwDDEKMAgGA1UEAwwBYTAeFw0yNjEyMzEwNzQyNThaFw0y
+            NzAxMzAwNzQyNThaMAwxCjAIBgNVBAMMAWEwKjAFBgMrZXADIQCtwX4eZh8+ff6A/1re5+OJJBTf5l+eGlW/668z2bZH2aNTMFEw
+            HQYDVR0OBBYEFMW+WOEIRVZa6bQ3qa5SzvPXukEgMB8GA1UdIwQYMBaAFMW+WOEIRVZa6bQ3qa5SzvPXukEgMA8GA1UdEwEB/wQF
+            MAMBAf8wBQYDK2VwA0EASpWYgbXE96ecg80zqQl5J0R7LmqCBfcEHtqyca4JbebSZlUZ5vSU5GnhLBDRjOdR/hIFdT/2MsBRhwlx
+            UiHUBQ==
+            """
+        let der = try #require(Base64.decode(base64))
         let certificate = try ClientCertificate(parsing: der)
         _ = try shop.wallet.addClient(named: "tls", certificate: certificate)
         #expect(try shop.wallet.authenticate(certificateDER: der) == "tls")

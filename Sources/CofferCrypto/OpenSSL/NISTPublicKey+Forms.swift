@@ -4,7 +4,7 @@ import CofferEncoding
 // The other ways in which a public key is written.
 extension NISTPublicKey {
     /// Reads the compressed form: `02` or `03`, and x.
-    public init(compressed bytes: [UInt8]) throws {
+    package init(compressed bytes: [UInt8]) throws {
         guard let curve = NISTCurve.allCases.first(where: { $0.byteCount + 1 == bytes.count }) else {
             throw CofferError(
                 .badInput, "the public key is not a compressed point of P-256, P-384 or P-521",
@@ -21,7 +21,7 @@ extension NISTPublicKey {
     }
 
     /// Reads a SubjectPublicKeyInfo in PEM, as `openssl pkey -pubout` and CryptoKit's `pemRepresentation` write it.
-    public init(pem text: String) throws {
+    package init(pem text: String) throws {
         let blocks = PublicPEM.blocks(labelled: "PUBLIC KEY", in: text)
         guard !blocks.isEmpty else {
             let found =
@@ -35,10 +35,8 @@ extension NISTPublicKey {
             throw CofferError(
                 .badInput, "the PEM text holds more than one public key", hint: "put each in a file of its own")
         }
-        guard let der = blocks[0] else {
-            throw CofferError(.badInput, "the PEM block is not valid Base64", hint: "copy the whole file again")
-        }
-        // DER has one spelling, so a key on a named curve is a fixed header and then the point.
+        let der = blocks[0]
+        // DER encodes a value in only one way, so a key on a named curve is a fixed header followed by the point.
         for curve in NISTCurve.allCases {
             for count in [curve.pointCount, curve.byteCount + 1] {
                 let header = Self.subjectPublicKeyInfoHeader(curve, pointCount: count)
@@ -56,16 +54,16 @@ extension NISTPublicKey {
     }
 
     /// The compressed form.
-    public var compressed: [UInt8] { [0x02 | x963[x963.count - 1] & 1] + x963[1...curve.byteCount] }
+    package var compressed: [UInt8] { [0x02 | x963[x963.count - 1] & 1] + x963[1...curve.byteCount] }
 
     /// A SubjectPublicKeyInfo in PEM, with a final line end.
-    public var pem: String {
+    package var pem: String {
         let der = Self.subjectPublicKeyInfoHeader(curve, pointCount: x963.count) + x963
         let lines = stride(from: 0, to: der.count, by: 48).map { Array(der[$0...].prefix(48)).base64 }
         return (["-----BEGIN PUBLIC KEY-----"] + lines + ["-----END PUBLIC KEY-----\n"]).joined(separator: "\n")
     }
 
-    /// RFC 5480's structure, up to the point itself.
+    /// The bytes of RFC 5480's SubjectPublicKeyInfo that come before the point.
     private static func subjectPublicKeyInfoHeader(_ curve: NISTCurve, pointCount: Int) -> [UInt8] {
         func opening(_ tag: UInt8, _ count: Int) -> [UInt8] { [tag] + (count < 0x80 ? [] : [0x81]) + [UInt8(count)] }
         let ecPublicKey: [UInt8] = [0x06, 0x07, 0x2A, 0x86, 0x48, 0xCE, 0x3D, 0x02, 0x01]

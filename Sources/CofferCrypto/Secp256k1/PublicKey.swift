@@ -13,7 +13,7 @@ public struct PublicKey: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Reads the SEC 1 form: 33 bytes compressed, or 65 uncompressed.
-    public init(bytes: [UInt8]) throws {
+    package init(bytes: [UInt8]) throws {
         var point = secp256k1_pubkey()
         // libsecp256k1 would also take the hybrid form (06, 07), which no chain allows.
         guard let form = bytes.first, form <= 4,
@@ -40,7 +40,7 @@ public struct PublicKey: Hashable, Sendable, CustomStringConvertible {
     package var hasOddY: Bool { compressed[0] == 0x03 }
 
     /// BIP-32's four-byte name for the key.
-    public var fingerprint: Fingerprint { Fingerprint(bytes: hash160(compressed)[..<4]) }
+    package var fingerprint: Fingerprint { Fingerprint(bytes: hash160(compressed)[..<4]) }
 
     /// The compressed form in hex.
     public var description: String { compressed.hex }
@@ -51,7 +51,7 @@ public struct PublicKey: Hashable, Sendable, CustomStringConvertible {
         return secp256k1_ec_pubkey_tweak_add(publicContext, &sum, tweak.bytes) == 1 ? PublicKey(sum) : nil
     }
 
-    /// As `adding(_:)`, from the point with this x and an even y: BIP-341's output key.
+    /// BIP-341's output key: the point with this x and an even y, plus `tweak` times the generator.
     package func addingToXOnly(_ tweak: Digest32) -> PublicKey? {
         var sum = secp256k1_pubkey()
         guard var key = xOnlyPoint, secp256k1_xonly_pubkey_tweak_add(publicContext, &sum, &key, tweak.bytes) == 1 else {
@@ -84,32 +84,4 @@ public struct PublicKey: Hashable, Sendable, CustomStringConvertible {
         secp256k1_ec_pubkey_serialize(publicContext, &bytes, &count, &point, UInt32(flags))
         return bytes
     }
-}
-
-/// The first four bytes of a public key's HASH160. It finds a key quickly, and proves nothing.
-public struct Fingerprint: Hashable, Sendable, CustomStringConvertible {
-    /// The four bytes, read most significant first.
-    public let value: UInt32
-
-    /// Makes a fingerprint from its four bytes, read most significant first.
-    public init(_ value: UInt32) {
-        self.value = value
-    }
-
-    package init(bytes: ArraySlice<UInt8>) {
-        value = UInt32(bigEndianBytes: bytes)
-    }
-
-    package var bytes: [UInt8] { value.bigEndianBytes }
-
-    /// Eight hex digits.
-    public var description: String { bytes.hex }
-}
-
-extension UInt32 {
-    package init(bigEndianBytes bytes: ArraySlice<UInt8>) {
-        self = bytes.reduce(0) { $0 << 8 | UInt32($1) }
-    }
-
-    package var bigEndianBytes: [UInt8] { withUnsafeBytes(of: bigEndian) { Array($0) } }
 }

@@ -20,7 +20,7 @@ public struct P256Signature: Hashable, Sendable {
     }
 
     /// Reads r and s, 32 bytes each. A high s is made low.
-    public init(raw: [UInt8]) throws {
+    package init(raw: [UInt8]) throws {
         guard raw.count == 64 else {
             throw CofferError(
                 .badInput, "a raw signature has 64 bytes, not \(raw.count)", hint: "give r and s, 32 bytes each")
@@ -29,8 +29,8 @@ public struct P256Signature: Hashable, Sendable {
     }
 
     /// Reads strict DER. A high s is made low.
-    public init(der: [UInt8]) throws {
-        // Cut where the lengths say, and accept the parts only if they are written back to the same bytes.
+    package init(der: [UInt8]) throws {
+        // The DER is strict if encoding r and s again, as found by the length bytes, gives exactly the same bytes.
         let r = Array(der.dropFirst(4).prefix(Int(der.dropFirst(3).first ?? 0)))
         let s = Array(der.dropFirst(6 + r.count))
         guard der.count <= 72, der == Self.der(r: r[...], s: s[...]) else {

@@ -1,4 +1,5 @@
 internal import COpenSSL
+import CofferEncoding
 
 /// A running SHA-256. A copy keeps the state so far, so a common prefix need be hashed only once.
 package struct SHA256: Sendable {
@@ -31,7 +32,7 @@ package struct SHA256: Sendable {
     /// Ends the hash in the caller's buffer of at least 32 bytes, for a result that is secret.
     package mutating func finalize(into output: UnsafeMutableRawBufferPointer) {
         precondition(output.count >= 32)
-        SHA256_Final(output.baseAddress?.assumingMemoryBound(to: UInt8.self), &context)
+        SHA256_Final(output.bytePointer, &context)
     }
 
     package static func hash(_ bytes: [UInt8]) -> Digest32 {
@@ -46,10 +47,7 @@ package struct SHA256: Sendable {
 
 /// RIPEMD-160 of SHA-256: the 20 bytes by which Bitcoin names a key or a script.
 package func hash160(_ bytes: [UInt8]) -> [UInt8] {
-    var context = RIPEMD160_CTX()
     var hash = [UInt8](repeating: 0, count: 20)
-    RIPEMD160_Init(&context)
-    RIPEMD160_Update(&context, SHA256.hash(bytes).bytes, 32)
-    RIPEMD160_Final(&hash, &context)
+    RIPEMD160(SHA256.hash(bytes).bytes, 32, &hash)
     return hash
 }

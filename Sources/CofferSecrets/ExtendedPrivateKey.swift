@@ -18,7 +18,8 @@ package struct ExtendedPrivateKey: Sendable {
         self.init(key: try PrivateKey(hash.copy(0..<32)), chainCode: try hash.copy(32..<64))
     }
 
-    /// The child at `index`. Giving this key's public key saves computing it for each unhardened child.
+    /// The child at `index`. A caller that derives many unhardened children passes this key's public key, to save
+    /// computing it each time.
     package func child(_ index: UInt32, publicKey: PublicKey? = nil) throws -> ExtendedPrivateKey {
         let isHardened = index >= DerivationPath.hardened
         let point = isHardened ? [] : try (publicKey ?? key.publicKey()).compressed

@@ -15,7 +15,7 @@ struct AESGCM {
     nonisolated(unsafe) private static let aes128: OpaquePointer? = EVP_CIPHER_fetch(nil, "AES-128-GCM", nil)
     nonisolated(unsafe) private static let aes256: OpaquePointer? = EVP_CIPHER_fetch(nil, "AES-256-GCM", nil)
 
-    /// `prefix`, the ciphertext and the tag, in one allocation.
+    /// Encrypts, and returns `prefix`, the ciphertext and the tag in one array.
     func seal(_ plaintext: UnsafeRawBufferPointer, after prefix: [UInt8]) throws -> [UInt8] {
         var sealed = [UInt8](repeating: 0, count: prefix.count + plaintext.count + Self.tagCount)
         try sealed.withUnsafeMutableBytes { sealed in
@@ -49,7 +49,7 @@ struct AESGCM {
         return isAuthentic
     }
 
-    /// The context holds the key schedule, so it lives no longer than this call.
+    /// Runs the cipher in a context that is freed before this returns, since the context holds the key schedule.
     private func run(
         _ input: UnsafeRawBufferPointer, into output: UnsafeMutableRawBufferPointer, encrypting: Bool,
         finish: (OpaquePointer) throws -> Void

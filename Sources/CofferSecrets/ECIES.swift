@@ -32,14 +32,15 @@ public enum ECIESAlgorithm: String, Sendable, CaseIterable {
         try secret.withBytes { try encrypt($0, to: recipient) }
     }
 
-    /// Decrypts into secret memory. `agree` is asked only once the ephemeral key is known to be on the curve.
+    /// Decrypts into secret memory. `agree` is called only after the ephemeral key is checked to be on the curve, so an
+    /// enclave never sees an invalid point.
     package func decryptSecret(_ ciphertext: [UInt8], on curve: NISTCurve, agree: Agreement) throws -> SecretBytes {
         try SecretBytes(count: Self.plaintextCount(of: ciphertext, on: curve)) {
             try decrypt(ciphertext, on: curve, agree: agree, into: $0)
         }
     }
 
-    /// As `decryptSecret`, for users' own data.
+    /// Decrypts into ordinary memory, for users' own data.
     package func decrypt(_ ciphertext: [UInt8], on curve: NISTCurve, agree: Agreement) throws -> [UInt8] {
         var plaintext = [UInt8](repeating: 0, count: try Self.plaintextCount(of: ciphertext, on: curve))
         try plaintext.withUnsafeMutableBytes { try decrypt(ciphertext, on: curve, agree: agree, into: $0) }

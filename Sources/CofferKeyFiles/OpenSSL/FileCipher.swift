@@ -21,7 +21,8 @@ enum FileCipher: String, CaseIterable {
 
     var ivCount: Int { self == .tripleDES ? 8 : 16 }
 
-    /// Uses the first `keyCount` bytes of the key. Nil if the padding is wrong. In CTR mode this also encrypts.
+    /// Decrypts with the first `keyCount` bytes of the key, and returns nil if the padding is wrong. In CTR mode
+    /// encrypting is the same operation.
     func decrypt(_ input: UnsafeRawBufferPointer, key: SecretBytes, iv: UnsafeRawBufferPointer) throws -> SecretBytes? {
         precondition(key.count >= keyCount && iv.count == ivCount)
         guard let context = EVP_CIPHER_CTX_new() else { throw CofferError.openSSL("start \(rawValue)") }

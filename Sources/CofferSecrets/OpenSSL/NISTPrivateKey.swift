@@ -24,7 +24,7 @@ public struct NISTPrivateKey: Sendable {
     }
 
     /// Takes a big-endian scalar of the curve's length.
-    public init(curve: NISTCurve, scalar: SecretBytes) throws {
+    package init(curve: NISTCurve, scalar: SecretBytes) throws {
         guard scalar.count == curve.byteCount, let publicKey = try Self.publicKey(of: scalar, on: curve) else {
             throw CofferError(
                 .badInput, "the number is no \(curve.rawValue) key",
@@ -34,7 +34,8 @@ public struct NISTPrivateKey: Sendable {
         self.scalar = scalar
     }
 
-    /// The x coordinate of ECDH with `peer`. It is not uniform, so derive from it before use.
+    /// The shared secret of ECDH with `peer`, which is an x coordinate. Its bits are not uniform, so pass it through a
+    /// KDF before use.
     ///
     /// This multiplies the point itself: building `EVP_PKEY` objects for each call would double the cost.
     package func agree(with peer: NISTPublicKey) throws -> SecretBytes {
@@ -58,27 +59,23 @@ public struct NISTPrivateKey: Sendable {
         }
     }
 
-    /// ECDSA with a random nonce, for a key on P-256.
+    /// Signs by ECDSA with a random nonce. The key must be on P-256.
     package func sign(_ digest: Digest32) throws -> P256Signature {
         let group = try publicKey.curve.group()
         return try scrubbing(.deep) {
             try Self.withNumber(scalar) { number, _ in
                 let key = EC_KEY_new()
                 defer { EC_KEY_free(key) }
-                guard key != nil, EC_KEY_set_group(key, group) == 1, EC_KEY_set_private_key(key, number) == 1,
-                    let pair = ECDSA_do_sign(digest.bytes, 32, key)
+                var (der, count) = ([UInt8](repeating: 0, count: 72), UInt32(0))
+                guard publicKey.curve == .p256, key != nil, EC_KEY_set_group(key, group) == 1,
+                    EC_KEY_set_private_key(key, number) == 1, ECDSA_sign(0, digest.bytes, 32, &der, &count, key) == 1
                 else { throw CofferError.openSSL("sign") }
-                defer { ECDSA_SIG_free(pair) }
-                var (r, s) = ([UInt8](repeating: 0, count: 32), [UInt8](repeating: 0, count: 32))
-                guard BN_bn2binpad(ECDSA_SIG_get0_r(pair), &r, 32) == 32,
-                    BN_bn2binpad(ECDSA_SIG_get0_s(pair), &s, 32) == 32
-                else { throw CofferError.openSSL("write a signature") }
-                return try P256Signature(r: r, s: s)
+                return try P256Signature(der: Array(der.prefix(Int(count))))
             }
         }
     }
 
-    /// Nil if the scalar is out of range.
+    /// The scalar's public key, or nil if the scalar is out of range.
     private static func publicKey(of scalar: SecretBytes, on curve: NISTCurve) throws -> NISTPublicKey? {
         let group = try curve.group()
         return try withNumber(scalar) { number, context in

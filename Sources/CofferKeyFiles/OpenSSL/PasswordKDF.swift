@@ -1,20 +1,17 @@
 internal import COpenSSL
-internal import CSodium
 import CofferCrypto
 import CofferEncoding
 import CofferSecrets
-import CofferSystem
 
 /// How a key file turns its password into a key.
 enum PasswordKDF {
-    /// `hash` is OpenSSL's name for it.
+    /// `hash` is OpenSSL's name for the hash function.
     case pbkdf2(hash: String, rounds: Int)
     case scrypt(n: Int, r: Int, p: Int)
     /// One round of MD5, as in OpenSSL's traditional PEM files. The salt has eight bytes.
     case bytesToKey
 
-    private static let memoryLimit: Int = 2 << 30
-    /// The fuzz targets lower it, so that their time goes to parsing.
+    /// The most rounds that a file may ask for. The fuzz targets lower it, so that they spend their time on parsing.
     static let roundLimit: TaskLocal<Int> = TaskLocal(wrappedValue: 20_000_000)
 
     /// Refuses parameters that are invalid or past the limits before it does any work.
@@ -31,15 +28,10 @@ enum PasswordKDF {
                             Int32(count), key.bytePointer)
                         guard status == 1 else { throw CofferError.openSSL("run PBKDF2") }
                     case .scrypt(let n, let r, let p):
-                        // OpenSSL's scrypt refuses n = 262144 with r = 1, which real keystores use.
-                        try Self.withMemory(Int(Self.scryptBytes(n: Double(n), r: Double(r), p: Double(p)))) {
-                            guard isSodiumReady, let output = key.bytePointer else { return false }
-                            return crypto_pwhash_scryptsalsa208sha256_ll(
-                                text, password.count, salt.bytePointer ?? text, salt.count, UInt64(n), UInt32(r),
-                                UInt32(p), output, count) == 0
-                        }
+                        try Scrypt.derive(into: key, from: password, salt: salt, n: n, r: r, p: p)
                     case .bytesToKey:
-                        // The cipher only sets the length, and a shorter key is the start of a longer one.
+                        // OpenSSL uses the cipher only for its key length. A shorter key is a prefix of a longer one,
+                        // so the longest is derived and cut.
                         let longest = try SecretBytes(capacity: 32) {
                             Int(
                                 EVP_BytesToKey(
@@ -69,39 +61,13 @@ enum PasswordKDF {
             guard n > 1, n.nonzeroBitCount == 1, r > 0, p > 0 else {
                 throw refuse("is invalid: scrypt needs a power of two for n, and r and p from 1")
             }
-            // A mebibyte of slack for the p blocks keeps a table of exactly 2 GiB within the limit.
-            let (n, r, p) = (Double(n), Double(r), Double(p))
-            guard Self.scryptBytes(n: n, r: r, p: p) <= Double(Self.memoryLimit + 1 << 20) else {
+            // The extra mebibyte is for the p blocks, so that a table of exactly 2 GiB is still allowed.
+            guard Scrypt.memoryNeeded(n: n, r: r, p: p) <= Double(Scrypt.memoryLimit + 1 << 20) else {
                 throw refuse("takes more than the limit of 2 GiB of memory")
             }
-            // A round with more than the usual r of 8 costs that much more.
-            guard n * p * max(1, r / 8) <= Double(Self.roundLimit.get()) else { throw tooLong }
+            // A round costs in proportion to r, and the limit assumes the usual r of 8.
+            guard Double(n) * Double(p) * max(1, Double(r) / 8) <= Double(Self.roundLimit.get()) else { throw tooLong }
         case .bytesToKey: break
-        }
-    }
-
-    /// libsodium takes the table, the p blocks, and two blocks to work in.
-    private static func scryptBytes(n: Double, r: Double, p: Double) -> Double { 128 * r * (n + p + 2) }
-
-    /// What all threads together may give to scrypt. One that needs more runs alone.
-    private static let memoryBudget: Int = min(
-        memoryLimit + 16 << 20, sysconf(Int32(_SC_PHYS_PAGES)) / 4 * sysconf(Int32(_SC_PAGESIZE)))
-    private static let memoryInUse: Lock<Int> = Lock(0)
-
-    private static func withMemory(_ bytes: Int, _ work: () -> Bool) throws {
-        memoryInUse.wait { inUse -> Void? in
-            guard inUse == 0 || inUse + bytes <= memoryBudget else { return nil }
-            inUse += bytes
-            return ()
-        }
-        defer {
-            memoryInUse.withLock { $0 -= bytes }
-            memoryInUse.wakeAll()
-        }
-        guard work() else {
-            throw CofferError(
-                .failed, "cannot get the \(bytes >> 20) MiB that scrypt takes",
-                hint: "free some memory, or raise the process's limit")
         }
     }
 }

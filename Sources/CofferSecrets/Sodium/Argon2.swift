@@ -24,5 +24,5 @@ extension SymmetricKey {
     }
 }
 
-/// libsodium picks the code for this processor when it starts.
+/// Initializes libsodium on first use, which lets it choose the fastest code for this processor.
 package let isSodiumReady: Bool = sodium_init() >= 0

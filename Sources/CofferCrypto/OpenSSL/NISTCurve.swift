@@ -36,7 +36,8 @@ public enum NISTCurve: String, Sendable, CaseIterable {
         CofferError(.badInput, "the public key is not a point on \(rawValue)", hint: "check where it came from")
     }
 
-    /// OpenSSL's `EC_GROUP`. Building one costs as much as a multiplication, so each is built once and only read.
+    /// OpenSSL's `EC_GROUP` for the curve. Building one costs as much as a point multiplication, so each is built once
+    /// and shared.
     package func group() throws -> OpaquePointer {
         let group =
             switch self {

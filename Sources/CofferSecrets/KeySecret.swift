@@ -49,8 +49,8 @@ package enum KeySecret: Sendable {
         }
     }
 
-    /// Answers each request, on all cores when there are many. Every thread wipes what it touched, and tells
-    /// `made` how many signatures it has added.
+    /// Signs each request, on all cores if there are many. Each thread wipes its own stack, and calls `made` with the
+    /// number of signatures that it has just added.
     package func sign(_ requests: [DigestRequest], made: @Sendable (Int) -> Void = { _ in }) throws -> [Signature] {
         try Parallel.flatMap(count: requests.count, size: 64) { range in
             var parents: Parents = [:]
@@ -70,7 +70,8 @@ package enum KeySecret: Sendable {
         try root().extendedPublicKey(at: path)
     }
 
-    /// Siblings share their parent's derivation, for the length of one call.
+    /// A cache of derived parent keys, so that siblings share that work. It lasts for one call only, so no derived key
+    /// lingers.
     private typealias Parents = [DerivationPath: (key: ExtendedPrivateKey, publicKey: PublicKey)]
 
     private func key(at path: DerivationPath, parents: inout Parents) throws -> PrivateKey {

@@ -27,8 +27,9 @@ func unlock<Value>(_ subject: String, with password: SecretBytes?, _ attempt: (S
 }
 
 extension CofferError {
-    /// Ignoring the password would leave its owner believing that it plays a part in the key.
-    static func needlessPassword(for format: String) -> CofferError {
+    /// The error for a password with a file that has none. If the password were ignored, its owner would believe that
+    /// it protects or changes the key.
+    static func unexpectedPassword(for format: String) -> CofferError {
         CofferError(
             .badInput, "a password was given, but \(format) has none",
             hint: "leave out the password, or check that this is the right file")
