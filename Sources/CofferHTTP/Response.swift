@@ -44,10 +44,6 @@ package struct Response: Sendable {
 }
 
 extension CofferError {
-    /// The error for a request that finds a queue or the memory budget full.
-    package static let busy: CofferError = CofferError(
-        .failed, "the service is too busy to take this request", hint: "try again in a moment")
-
     fileprivate var status: Int {
         switch code {
         case .usage, .badInput: isTooLarge ? 413 : 400
