@@ -3,13 +3,13 @@ import CofferSystem
 /// One wallet's keychain and journal.
 package struct Storage: Sendable {
     package let keychain: any Keychain
-    package let journal: any Journal
+    package let journal: any JournalStore
     /// What was found unsafe in the store's settings when it was opened.
     package let warnings: [Finding]
     private let eraseAll: @Sendable () throws -> Void
 
     package init(
-        keychain: any Keychain, journal: any Journal, warnings: [Finding] = [],
+        keychain: any Keychain, journal: any JournalStore, warnings: [Finding] = [],
         erase: @escaping @Sendable () throws -> Void
     ) {
         self.keychain = keychain
@@ -18,7 +18,7 @@ package struct Storage: Sendable {
         self.eraseAll = erase
     }
 
-    init(keychain: some Keychain & Erasable, journal: some Journal & Erasable, warnings: [Finding] = []) {
+    init(keychain: some Keychain & Erasable, journal: some JournalStore & Erasable, warnings: [Finding] = []) {
         self.init(keychain: keychain, journal: journal, warnings: warnings) {
             try keychain.erase()
             try journal.erase()
@@ -36,7 +36,7 @@ package struct Storage: Sendable {
     }
 }
 
-/// A back end that can forget its wallet. It is no part of `Keychain` or `Journal`, so that their users cannot.
+/// A back end that can forget its wallet. It is no part of `Keychain` or `JournalStore`, so that their users cannot.
 protocol Erasable: Sendable {
     func erase() throws
 }

@@ -53,8 +53,9 @@
             let head = "GET / HTTP/1.1\r\nHost: a\r\nidempotency-KEY: Pay-7\r\nCookie: a=1\r\nCookie: b=2\r\n\r\n"
             try serving(head) { exchange, _ in
                 let headers = exchange.head.headers
-                #expect(try headers.single("Idempotency-Key") == "Pay-7")
-                #expect(try headers.single("Origin") == nil)
+                let (key, origin) = (try headers.single("Idempotency-Key"), try headers.single("Origin"))
+                #expect(key == "Pay-7")
+                #expect(origin == nil)
                 #expect(headers["Cookie"] == ["a=1", "b=2"])
                 #expect(throws: CofferError.self) { try headers.single("Cookie") }
             }

@@ -9,13 +9,13 @@ final class JournalWriter: Sendable {
     let clock: JournalClock = JournalClock()
     let baselines: Baselines = Baselines()
 
-    private let journal: any Journal
+    private let journal: any JournalStore
     private let authentication: AuthenticationKey
     private let waiting: Lock<(list: [Waiting], isCommitting: Bool)> = Lock(([], false))
     private let position: Lock<JournalPosition> = Lock(JournalPosition())
     private let failure: Lock<Bool> = Lock(false)
 
-    init(journal: any Journal, authentication: AuthenticationKey) {
+    init(journal: any JournalStore, authentication: AuthenticationKey) {
         self.journal = journal
         self.authentication = authentication
     }

@@ -2,7 +2,7 @@
     import CofferEncoding
 
     /// One wallet's rows of the tables `coffer_entry` and `coffer_tag`.
-    struct PostgresJournal: Journal, Erasable {
+    struct PostgresJournal: JournalStore, Erasable {
         private let database: PostgresDatabase
         private let wallet: PostgresQuery.Value
         private let lock: PostgresDatabase.WriteLock
@@ -20,6 +20,8 @@
         }
 
         func newestRows(tagged tags: [JournalTag]) throws -> [JournalRow?] { try pooled.newestRows(tagged: tags) }
+
+        func serverTime() throws -> Int? { try pooled.serverTime() }
 
         func append(_ makeBatch: (_ last: JournalRow?, _ reader: any JournalReader) throws -> JournalBatch) throws {
             try database.write(holding: lock, first: pooled.findLast) { found, session in
@@ -90,6 +92,10 @@
                     }
                     return try Self.row(columns)
                 }
+            }
+
+            func serverTime() throws -> Int? {
+                try run(PostgresQuery("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint")).first?.integer(0)
             }
 
             static func row(_ columns: PostgresRow) throws -> JournalRow {

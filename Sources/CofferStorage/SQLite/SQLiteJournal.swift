@@ -1,7 +1,7 @@
 import CofferEncoding
 
 /// A journal in one SQLite file.
-struct SQLiteJournal: Journal, Erasable {
+struct SQLiteJournal: JournalStore, Erasable {
     static let schema: SQLiteSchema = SQLiteSchema(
         subject: "journal", applicationID: 0x436F_664A,  // "CofJ"
         tables: """

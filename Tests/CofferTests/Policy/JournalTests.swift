@@ -223,11 +223,11 @@ struct JournalTests {
 }
 
 /// A real journal that counts the rows which are read from it.
-private struct CountingJournal: Journal {
-    let base: any Journal
+private struct CountingJournal: JournalStore {
+    let base: any JournalStore
     private let count = Lock(0)
 
-    init(base: any Journal) {
+    init(base: any JournalStore) {
         self.base = base
     }
 

@@ -21,6 +21,13 @@ package protocol JournalReader {
 
     /// For each tag, in order, the newest row that has it, or nil.
     func newestRows(tagged tags: [JournalTag]) throws -> [JournalRow?]
+
+    /// The database server's own clock, in milliseconds since 1970; nil for a store that has no server.
+    func serverTime() throws -> Int?
+}
+
+extension JournalReader {
+    package func serverTime() throws -> Int? { nil }
 }
 
 /// Rows to append in one commit, and the tags that now lead to them. Of two equal tags, the later counts.
@@ -35,7 +42,7 @@ package struct JournalBatch: Sendable {
 }
 
 /// One wallet's append-only record, shared between threads and processes, and trusted with nothing.
-package protocol Journal: JournalReader, Sendable {
+package protocol JournalStore: JournalReader, Sendable {
     /// Takes the lock that every appender shares, asks `makeBatch` what to append, and commits all of it or none.
     ///
     /// `makeBatch` is given the last row and a reader, which both see every earlier commit. It runs at most once,
