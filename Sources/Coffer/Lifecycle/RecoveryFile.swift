@@ -80,7 +80,8 @@ extension Wallet {
     /// the backups of its time. Other keys, such as that of a TLS certificate, may lie there.
     package func requireNoRecoveryFileInFolder() throws {
         let manifest = try snapshot().manifest
-        for (path, id) in home.folder.map(RecoveryFile.candidates) ?? []
+        guard let folder = home.folder else { return }
+        for (path, id) in RecoveryFile.candidates(in: folder)
         where manifest.enclaveKey(id) != nil || manifest.retired.contains(id) {
             throw RecoveryFile.insideFolder(path, hint: "move it offline, and out of every copy of the folder")
         }
