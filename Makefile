@@ -9,7 +9,7 @@ SECONDS ?= 300
 TRAITS := --enable-all-traits
 BINARY := .build/release/coffer
 
-.PHONY: demo build test bench fuzz sanitize lint format python install package api-check
+.PHONY: demo build test bench fuzz sanitize lint format python install package
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 
@@ -45,10 +45,6 @@ sanitize: python
 lint: python
 	@scripts/install-packages lint
 	scripts/lint
-
-api-check:
-	@scripts/install-packages build api
-	@scripts/api-check "$(REF)"
 
 format: python
 	scripts/lint --fix
