@@ -68,7 +68,7 @@ extension Keychain {
     }
 }
 
-extension Journal {
+extension JournalStore {
     func appendNext(tag: JournalTag? = nil) throws {
         try append { last, _ in
             let next = (last?.sequence ?? 0) + 1

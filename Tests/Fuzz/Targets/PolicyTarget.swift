@@ -39,7 +39,7 @@ struct PolicyTarget: FuzzTarget {
         let rules = policy.rules.filter { $0.names(client: "payroll") }
         for deed in deeds {
             let judgement = try Judgement(of: deed, keys: [("hot", 1)], by: rules) { _ in
-                [.key(name: "cold", version: 2)]
+                [.key(name: "cold", version: 2, coinType: nil)]
             }
             if judgement.allowing.isEmpty { try requirePrintable(judgement.refusal(among: rules).description) }
         }
