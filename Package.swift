@@ -5,7 +5,7 @@ import PackageDescription
 let strict: [SwiftSetting] = [.treatAllWarnings(as: .error), .enableUpcomingFeature("ExistentialAny")]
 
 func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
-    .target(name: name, dependencies: dependencies, swiftSettings: strict)
+    .target(name: name, dependencies: dependencies, swiftSettings: strict + [.enableUpcomingFeature("MemberImportVisibility")])
 }
 
 func tests(of name: String, _ dependencies: [Target.Dependency] = []) -> Target {
@@ -51,10 +51,14 @@ let modules: [Target] = [
     module("CofferEthereum", ["CofferEncoding", "CofferCrypto"]),
     module("CofferBitcoin", ["CofferCrypto", "CofferSystem"]),
     module("CofferPolicy", ["CofferEthereum", "CofferBitcoin"]),
-    module("Coffer", ["CofferEnclave", "CofferKeyFiles", "CofferStorage", "CofferPolicy"]),
+    module("CofferRecords", ["CofferEnclave", "CofferStorage", "CofferPolicy"]),
+    module("CofferJournal", ["CofferRecords"]),
+    module("CofferVault", ["CofferJournal", "CofferKeyFiles"]),
+    module("CofferEngine", ["CofferVault"]),
+    module("Coffer", ["CofferEngine"]),
     module("CofferFixtures", ["Coffer"]),
     module("CofferHTTP", ["CofferSecrets", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"]))]),
-    module("CofferService", ["Coffer", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
+    module("CofferService", ["CofferEngine", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
     module("CofferCLI", ["Coffer", "CofferFixtures", "CofferService"]),
     module(
         "CofferStorage",

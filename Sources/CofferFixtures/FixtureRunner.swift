@@ -21,7 +21,7 @@ public struct FixtureCommand: Sendable {
 /// Threads may share a runner. It leaves nothing in a TPM, a token or a keyring once it is closed or released.
 public final class FixtureRunner: Sendable {
     private let command: FixtureCommand
-    private let throwaway: Lock<ThrowawayWallet?>
+    private let throwaway: Lock<ThrowawayVault?>
 
     /// Makes the wallet. Only a PKCS#11 token needs `pin`.
     public init(
@@ -29,7 +29,7 @@ public final class FixtureRunner: Sendable {
         pin: Passphrase = .absent
     ) throws {
         self.command = command
-        throwaway = Lock(try ThrowawayWallet(enclave: enclave, keychain: keychain, pin: pin))
+        throwaway = Lock(try ThrowawayVault(enclave: enclave, keychain: keychain, pin: pin))
     }
 
     deinit {
@@ -94,10 +94,10 @@ public final class FixtureRunner: Sendable {
             try locating("its options") { try command.check(arguments) }
             let password = try request.password.map { try SecretBytes(copying: $0.utf8) }
             _ = try locating("its key") {
-                try throwaway.wallet.importKey(named: name, from: SecretBytes(copying: request.key), password: password)
+                try Wallet(throwaway.vault).importKey(named: name, from: SecretBytes(copying: request.key), password: password)
             }
             return Result {
-                let output = try command.run(arguments, request.input, throwaway.wallet)
+                let output = try command.run(arguments, request.input, Wallet(throwaway.vault))
                 return String(decoding: output.dropLast(output.last == 0x0A ? 1 : 0), as: UTF8.self)
             }.mapError(CofferError.init)
         }

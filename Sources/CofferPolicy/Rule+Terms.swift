@@ -5,15 +5,15 @@ import CofferEthereum
 // A rule's terms, held against an intent. Each function lists what fails, in words; nothing means that all is met.
 extension Policy.Rule {
     /// Whether the request is of the kind that the rule is about.
-    func covers(_ deed: Deed) -> Bool {
+    func covers(_ intent: Intent) -> Bool {
         // An exact transfer is data that starts like a transfer too, so a rule that names the function takes it.
-        if kind == .ethereumCall, deed.kind == .ethereumToken { return functions?.contains(.erc20Transfer) == true }
-        return deed.kind == kind
+        if kind == .ethereumCall, intent.kind == .ethereumToken { return functions?.contains(.erc20Transfer) == true }
+        return intent.kind == kind
     }
 
     /// What a limit counts of a request: its amount and its greatest fee, or of a token the amount alone.
-    func cost(of deed: Deed) -> UInt256 {
-        switch (deed, asset) {
+    func cost(of intent: Intent) -> UInt256 {
+        switch (intent, asset) {
         case (.ethereum(let intent), .token): intent.amount
         case (.ethereum(let intent), _): intent.value.wei.adding(intent.greatestFee.wei) ?? .max
         case (.bitcoin(let intent), _): UInt256(intent.amount.satoshis + (intent.fee?.satoshis ?? 0))
@@ -21,11 +21,11 @@ extension Policy.Rule {
         }
     }
 
-    func failures(of deed: Deed, book: AddressBook) throws -> [String] {
-        switch deed {
+    func failures(of intent: Intent, book: AddressBook) throws -> [String] {
+        switch intent {
         case .ethereum(let intent): try failures(of: intent, book: book)
         case .bitcoin(let intent): try failures(of: intent, book: book)
-        case .createKey, .deriveAddresses, .uncovered: []
+        case .createKey, .deriveAddresses, .bitcoinMessage: []
         }
     }
 

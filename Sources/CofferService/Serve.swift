@@ -1,11 +1,12 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
 import CofferHTTP
 import CofferSystem
 
 /// Serves a wallet on this thread until SIGTERM or SIGINT, and returns once the requests that had begun are answered.
 ///
 /// All that can be wrong with the options is found before the wallet is opened. `listening` is given the URL.
-package func serve(_ options: ServiceOptions, opening open: () throws -> Wallet, listening: (String) throws -> Void)
+package func serve(_ options: ServiceOptions, opening open: () throws -> any RequestEngine, listening: (String) throws -> Void)
     throws
 {
     #if Service
@@ -19,7 +20,7 @@ package func serve(_ options: ServiceOptions, opening open: () throws -> Wallet,
         let node = try options.upstream.map { try HTTPNode(url: $0, timeout: options.upstreamTimeout) }
         let chainID = try node?.chainID(expecting: options.chainID) ?? options.chainID
         let service = try Service(
-            wallet: open(), chainID: chainID, node: node, version: options.version, log: Log(to: .standardError))
+            engine: open(), chainID: chainID, node: node, version: options.version, log: Log(to: .standardError))
 
         let stop = try WakeupPipe()
         Supervisor.wakeOnStop(stop)
@@ -27,9 +28,11 @@ package func serve(_ options: ServiceOptions, opening open: () throws -> Wallet,
         let server = try HTTPServer(socket: socket, tls: tls, timeout: options.timeout, handler: service)
         try listening("\(tls == nil ? "http" : "https")://\(options.address.host):\(port)")
         Supervisor.notify("READY=1")
-        server.run(until: stop) {
-            Supervisor.notify("STOPPING=1")
-            service.beginDraining()
+        ThreadRole.server.assume {
+            server.run(until: stop) {
+                Supervisor.notify("STOPPING=1")
+                service.beginDraining()
+            }
         }
         service.readiness.stop()
         service.log.event("stopped")

@@ -1,5 +1,7 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
 import CofferHTTP
+import CofferRecords
 import CofferSystem
 
 /// Takes each request from its head to its route: finds the route, checks who asks, and has a worker run it.
@@ -9,7 +11,7 @@ final class Service: RequestHandler {
     /// While the journal stalls, signatures gather in memory.
     private static let mostUncommitted: Int = 16384
 
-    let wallet: Wallet
+    let engine: any RequestEngine
     /// The only chain that is signed for, if there is one.
     let chainID: UInt256?
     let upstream: Upstream?
@@ -21,14 +23,14 @@ final class Service: RequestHandler {
     private let draining: Lock<Bool> = Lock(false)
     private let uncommitted: Lock<Int> = Lock(0)
 
-    init(wallet: Wallet, chainID: UInt256?, node: (any EthereumNode)?, version: String, log: Log) throws {
-        self.wallet = wallet
+    init(engine: any RequestEngine, chainID: UInt256?, node: (any EthereumNode)?, version: String, log: Log) throws {
+        self.engine = engine
         self.chainID = chainID
         self.version = version
         self.log = log
-        upstream = node.map { [workers] in Upstream(node: $0, wallet: wallet, chainID: chainID, workers: workers) }
-        readiness = try Readiness(of: wallet, log: log)
-        for warning in wallet.storage.warnings {
+        upstream = node.map { [workers] in Upstream(node: $0, engine: engine, chainID: chainID, workers: workers) }
+        readiness = try Readiness(of: engine, log: log)
+        for warning in engine.warnings {
             log.event(
                 "warning", .members(["message": .string(warning.message), "hint": warning.hint.map(JSON.string)]))
         }
@@ -57,9 +59,9 @@ final class Service: RequestHandler {
                 }
                 exchange.readBody(limit: limit) { [self] body in
                     run(exchange, in: lane == .intake && body.count > Self.shortBody ? .bulk : lane) { [self] in
-                        guard let (caller, snapshot) = try identify(credentials, for: exchange) else { return }
-                        let request = Request(
-                            exchange: exchange, caller: caller, snapshot: snapshot, body: body,
+                        guard let principal = try identify(credentials, for: exchange) else { return }
+                        let request = RouteRequest(
+                            exchange: exchange, principal: principal, body: body,
                             parameter: route.parameter(in: head.path) ?? "")
                         if let response = try handle(self, request) { exchange.respond(response) }
                     }
@@ -76,9 +78,8 @@ final class Service: RequestHandler {
 
     /// Signs on this thread, and leaves the result to `completion` once its journal entry is durable. No thread waits
     /// for that, so all that is signed during one commit shares the next.
-    func sign<Value: Sendable>(
-        as caller: Caller, from snapshot: Snapshot? = nil, _ body: (Pipeline) throws -> Value,
-        completion: @escaping @Sendable (Result<Value, any Error>) -> Void
+    func sign<Asked: SigningRequest>(
+        _ request: Asked, as principal: Principal, completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
         let hasRoom = uncommitted.withLock { count in
             guard count < Self.mostUncommitted else { return false }
@@ -86,7 +87,7 @@ final class Service: RequestHandler {
             return true
         }
         guard hasRoom else { return completion(.failure(CofferError.busy)) }
-        wallet.signDeferringCommit(as: caller, from: snapshot, body) { [uncommitted] result in
+        engine.submit(request, as: principal) { [uncommitted] result in
             uncommitted.withLock { $0 -= 1 }
             completion(result)
         }

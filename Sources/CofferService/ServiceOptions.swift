@@ -1,4 +1,4 @@
-import Coffer
+import CofferEncoding
 import CofferHTTP
 
 /// How `coffer serve` is to run.

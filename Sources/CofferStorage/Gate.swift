@@ -1,6 +1,12 @@
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A lock between processes that, unlike `FileLock`, gives up on a holder that is stuck.
 struct Gate: Sendable {
     private let path: String

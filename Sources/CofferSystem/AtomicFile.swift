@@ -1,5 +1,11 @@
 import CofferEncoding
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Writes a file that appears whole and durable, or not at all.
 package enum AtomicFile {
     /// Makes a file, or throws `exists` and leaves the one that is there untouched.

@@ -1,3 +1,9 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The time by which a wait must end.
 package struct Deadline: Sendable {
     private let start: ContinuousClock.Instant = .now

@@ -1,5 +1,11 @@
 import CofferEncoding
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// An open file. Nothing is buffered, so a secret read through it lands only where the caller says.
 package final class File: Sendable {
     package let descriptor: Int32

@@ -1,3 +1,9 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A lock between processes and threads, which the kernel lifts when its holder dies.
 package enum FileLock {
     /// Waits for the lock on `path`, making the file if need be, and holds it while `body` runs.

@@ -1,5 +1,11 @@
 import CofferEncoding
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Tells a folder from its copies. It is what the file system knows of the folder, so copying files does not copy it.
 package struct FolderIdentity: Hashable, Sendable {
     private let fileSystem: String

@@ -1,5 +1,11 @@
 import CofferEncoding
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Operations on names in the file system.
 package enum Path {
     /// What `stat(2)` says of a path. Two equal values mean that the file was not replaced or written in between.

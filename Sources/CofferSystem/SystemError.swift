@@ -1,9 +1,9 @@
 import CofferEncoding
 
 #if canImport(Glibc)
-    @_exported import Glibc
+    import Glibc
 #else
-    @_exported import Darwin
+    import Darwin
 #endif
 
 extension CofferError {

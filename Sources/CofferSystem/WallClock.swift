@@ -1,3 +1,9 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 package enum WallClock {
     /// Milliseconds since 1970. The system's clock can be set, so this can go back.
     package static var milliseconds: Int {

@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 
 extension BitcoinIntent: CustomStringConvertible {

@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 
 // The refusals of a hardware wallet. Each names its input, and the flag that lifts it where one does.

@@ -32,18 +32,14 @@ extension Command {
     ) { call in
         let (branch, network) = (try branch(call), call.bitcoinNetwork)
         let count = try call.integer(count, in: 1...Int(DerivationPath.hardened)) ?? 1
-        var index = call.has(BitcoinOption.index) ? try call.bitcoinIndex() : nil
-        let wallet = try call.wallet()
-        if call.has(next) { index = try wallet.nextBitcoinAddresses(on: branch, count: count, network: network).index }
-        call.output.warnIfDisabled(try wallet.key(of: branch, network: network))
+        let start: AddressStart = try call.has(next) ? .next : call.has(BitcoinOption.index) ? .namedIndex(call.bitcoinIndex()) : .index(0)
+        let engine = try call.wallet().engine
+        call.output.warnIfDisabled(try engine.descriptor(of: branch, network: network).key)
         try call.output.list { listing in
-            try wallet.forEachBitcoinAddress(on: branch, from: index, count: count, network: network) { address, path in
+            try engine.forEach(of: BitcoinAddressRequest(on: branch, from: start, count: count, network: network), as: .operator) {
                 try listing.add(
-                    line: address.description,
-                    json: [
-                        "address": .string(address.description), "index": .integer((index ?? 0) + listing.count),
-                        "path": .string(path.description),
-                    ])
+                    line: $0.address.description,
+                    json: ["address": .string($0.address.description), "index": .integer($0.index), "path": .string($0.path.description)])
             }
         }
     }
@@ -55,9 +51,9 @@ extension Command {
         parameters: source + [BitcoinOption.network], exclusive: sourceChoices,
         example: "coffer btc descriptor hot --type p2tr"
     ) { call in
-        let (branch, wallet) = (try branch(call), try call.wallet())
-        let descriptor = try wallet.bitcoinDescriptor(of: branch, network: call.bitcoinNetwork)
-        call.output.warnIfDisabled(try wallet.key(of: branch, network: call.bitcoinNetwork))
+        let branch = try branch(call)
+        let (descriptor, key) = try call.wallet().engine.descriptor(of: branch, network: call.bitcoinNetwork)
+        call.output.warnIfDisabled(key)
         call.output.print(descriptor.branches.joined(separator: "\n"), json: descriptor.json)
     }
 
@@ -69,7 +65,7 @@ extension Command {
             try call.value(.keyName), try call.parsed(path, by: DerivationPath.init(parsing:)) ?? .root
         )
         let wallet = try call.wallet()
-        let expression = try wallet.bitcoinKeyExpression(of: name, at: steps, network: call.bitcoinNetwork)
+        let expression = try wallet.engine.keyExpression(of: name, at: steps, network: call.bitcoinNetwork)
         call.output.warnIfDisabled(try wallet.key(name))
         call.output.print(expression, json: ["xpub": .string(expression), "path": .string(steps.description)])
     }

@@ -59,7 +59,7 @@ extension Command {
         example: "coffer btc inspect spend.psbt --key hot"
     ) { call in
         let (name, options, psbt) = (try call.value(BitcoinOption.key), try call.bitcoinOptions(), try call.psbt())
-        let review = try call.wallet().review(psbt, for: name, network: options.network)
+        let review = try call.wallet().engine.review(psbt, for: name, network: options.network)
         call.output.print(review.intent.description, json: review.intent.report)
         review.intent.warnings.forEach(call.output.warn)
         if let refusal = review.refusal(under: options) {

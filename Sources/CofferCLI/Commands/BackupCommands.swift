@@ -40,45 +40,65 @@ extension Command {
     ) { call in
         let (folder, options) = (try call.walletFolder(), try call.walletOptions())
         let skipped = try call.integer(skipAddresses, in: 0...Int(Int32.max))
-        let report = try Wallet.restore(
+        let report = try Vault.restore(
             call[oldBackup] ?? "-", recoveryFile: call.value(.recoveryFile), folder: folder,
             passphrase: call.newPassphrase, options: options, skippingAddresses: skipped, progress: call.output.progress("Restoring"))
-        let status = try report.wallet.status()
+        let status = try report.vault.status()
         var json = status.json
         json["lostP256Keys"] = .strings(report.backup.lostNamedKeys)
         call.output.print(
             "Restored the wallet \(status.walletID) in \(folder.printable), with \(status.keyCount.counted("key"))",
             json: json)
         call.output.warnOfLostNamedKeys(in: report.backup)
-        call.output.warn(of: report.wallet)
+        call.output.warn(of: report.vault)
         call.output.warnIfLow(options.kdfCost)
         if skipped == nil {
             call.output.remark(
                 "without --skip-addresses, a branch gives no next address until you ask for its highest used one by --index")
         }
-        call.output.remark("a backup holds no clients and no journal: add the clients again; limits start from zero")
+        call.output.remark("a backup holds no clients and no journal: add the clients again; limits count what was spent up to the backup")
         call.output.remark("put the recovery file back offline")
     }
 
     private static let generation: Parameter = .option(
         "--generation", "N", "The manifest's generation now, as the error gave it")
 
+    private static let journal: Parameter = .flag("--journal", "Accept a journal that ends earlier than it did")
+    private static let clock: Parameter = .flag("--clock", "Record that the system's clock shows the true time now")
+
     static let repin: Command = Command(
-        "repin", summary: "Accept a keychain that you rolled back on purpose",
+        "repin", summary: "Accept a keychain or journal that you rolled back, or set the clock right",
         details: """
-            Each machine refuses a keychain that is older than one it has seen. After you restore the database, run this
-            on a machine that refuses it. Whatever was withdrawn since that time is in force again, and limits forget
-            what was spent. If you did not roll it back yourself, someone else did: do not run this.
+            Each machine refuses a keychain that is older than one it has seen, and a journal that ends before the last
+            entry it saw. After you restore the database, run this on a machine that refuses it. Whatever was withdrawn
+            since that time is in force again, and limits forget what was spent. If you did not roll it back yourself,
+            someone else did: do not run this.
+
+            --clock is for when `coffer doctor` says that the journal's clock is wrong. It reopens no limit.
             """,
-        parameters: [generation.required], example: "coffer repin --generation 41"
+        parameters: [generation, journal, clock], exclusive: [[generation, journal, clock]],
+        example: """
+            coffer repin --generation 41
+            coffer repin --journal
+            """
     ) { call in
-        let status = try Wallet.acceptRollback(
-            folder: call.walletFolder(), passphrase: call.passphrase,
-            generation: call.integer(generation, in: 1...Int.max) ?? 0
-        ).status()
+        if call.has(journal) {
+            let journal = try call.wallet().vault.journal
+            try journal.acceptRollback(by: .operator)
+            let head = try journal.head()
+            call.output.print("Accepted the journal as it is", json: ["head": .string(head.description)])
+            return call.output.warn("limits have forgotten what the lost entries spent")
+        }
+        if call.has(clock) {
+            try call.wallet().vault.journal.setClockRight(by: .operator)
+            return call.output.print("The journal now shows the system's time", json: ["clock": "set"])
+        }
+        guard let generation = try call.integer(generation, in: 1...Int.max) else {
+            throw call.command.misuse("`coffer repin` needs --generation N, --journal or --clock")
+        }
+        let status = try Vault.acceptRollback(folder: call.walletFolder(), passphrase: call.passphrase, generation: generation).status()
         call.output.print("Accepted the keychain as it is, with \(status.keyCount.counted("key"))", json: status.json)
-        call.output.warn(
-            "revoke clients, disable keys, retire machines and set the policy again, as far as you had since")
+        call.output.warn("revoke clients, disable keys, retire machines and set the policy again, as far as you had since")
     }
 
     static let recover: Command = Command(
@@ -90,7 +110,7 @@ extension Command {
             """,
         parameters: [.recoveryFile.required, .newEnclave], example: "coffer recover --recovery-file recovery.pem"
     ) { call in
-        let report = try Wallet.recover(
+        let report = try Vault.recover(
             folder: call.walletFolder(), recoveryFile: call.value(.recoveryFile), passphrase: call.newPassphrase,
             to: call.parsed(.newEnclave, by: EnclaveSpec.init), progress: call.output.progress("Rewrapping"))
         var json = report.enclaveKey.json

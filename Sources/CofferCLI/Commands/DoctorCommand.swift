@@ -18,18 +18,18 @@ extension Command {
             coffer doctor --enclave tpm:device:/dev/tpmrm0
             """
     ) { call in
-        let checkup = Checkup(
+        let diagnostics = Diagnostics(
             folder: try call.walletFolder(), enclave: try call.parsed(.enclave, by: EnclaveSpec.init),
             keychain: try call.parsed(.keychain, by: KeychainSpec.init),
             passphraseFile: call[.passphraseFile] ?? environmentValue("COFFER_PASSPHRASE_FILE"))
-        let rows = checkup.findings.flatMap { topic, finding in
+        let rows = diagnostics.findings.flatMap { topic, finding in
             [[topic.rawValue, finding.level.rawValue, finding.message]]
                 + (finding.hint.map { [["", "", "hint: \($0)"]] } ?? [])
         }
-        call.output.print(Columns.text(rows), json: checkup.json)
-        guard let first = checkup.problems.first else { return }
+        call.output.print(Columns.text(rows), json: diagnostics.json)
+        guard let first = diagnostics.problems.first else { return }
         try call.output.flush()
         throw CofferError(
-            .failed, "found \(checkup.problems.count.counted("problem"))", hint: first.hint ?? first.message)
+            .failed, "found \(diagnostics.problems.count.counted("problem"))", hint: first.hint ?? first.message)
     }
 }

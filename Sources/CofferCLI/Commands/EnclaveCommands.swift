@@ -12,7 +12,7 @@ extension Command {
         "enclave list", summary: "List the enclave keys that wrap the wallet's keys", example: "coffer enclave list"
     ) { call in
         try call.output.list(["ID", "KIND", "STATE", "MACHINE"]) { listing in
-            for (key, host, isOwn) in try call.wallet().enclaveKeyHolders() {
+            for (key, host, isOwn) in try call.wallet().vault.machines.enclaveKeyHolders() {
                 var json = key.json
                 (json["host"], json["thisMachine"]) = (host.map(JSON.string) ?? JSON.null, .bool(isOwn))
                 let machine = (host ?? "-") + (isOwn ? " (this one)" : "")
@@ -38,7 +38,7 @@ extension Command {
             """
     ) { call in
         let recoveryFile = try call.newFile(.recoveryOut)
-        let report = try Wallet.rotateEnclaveKey(
+        let report = try Vault.rotateEnclaveKey(
             folder: call.walletFolder(), passphrase: call.passphrase,
             to: call.parsed(.newEnclave, by: EnclaveSpec.init),
             newPassphrase: call.has(askNewPassphrase) ? .typedTwice : call.passphrase(inFile: newPassphraseFile),
@@ -66,7 +66,7 @@ extension Command {
         example: "coffer join --keychain postgresql://db/coffer --wallet-id 5f0c3a9e71d24b86a0e4c7d913b2f658"
     ) { call in
         let options = try call.walletOptions()
-        let id = try Wallet.join(
+        let id = try Vault.join(
             folder: call.walletFolder(), walletID: call.value(walletID), passphrase: call.newPassphrase,
             options: options)
         call.output.print(id, json: ["id": .string(id)])
@@ -88,8 +88,8 @@ extension Command {
         parameters: [enclaveKeyID, dryRun], example: "coffer enclave approve 9d41b7e02c6f48a3b5e8d0c17a2f6394"
     ) { call in
         let wallet = try call.wallet()
-        let request = try wallet.joinRequest(call.value(enclaveKeyID))
-        let (key, keyCount) = (request.enclaveKey, try wallet.status().keyCount)
+        let request = try wallet.vault.machines.joinRequest(call.value(enclaveKeyID))
+        let (key, keyCount) = (request.enclaveKey, try wallet.vault.status().keyCount)
         var json = key.json
         (json["host"], json["keys"], json["state"]) = (.string(request.host), .integer(keyCount), nil)
         let trust = Columns.text([
@@ -99,7 +99,7 @@ extension Command {
         ])
         if call.has(dryRun) { return call.output.print(trust, json: json) }
         if !call.output.isJSON { for line in trust.split(separator: "\n") { call.output.log(String(line)) } }
-        try wallet.approve(request, progress: call.output.progress("Rewrapping"))
+        try wallet.vault.machines.approve(request, progress: call.output.progress("Rewrapping"))
         call.output.print(
             "Approved the \(key.kind) enclave key \(key.id), of a machine that calls itself \(request.host.quoted)",
             json: json)
@@ -117,7 +117,7 @@ extension Command {
         parameters: [enclaveKeyID, withoutRecovery], example: "coffer enclave retire 9d41b7e02c6f48a3b5e8d0c17a2f6394"
     ) { call in
         let (id, wallet) = (try call.value(enclaveKeyID), try call.wallet())
-        let ids = try wallet.retireEnclaveKey(id, withoutRecovery: call.has(withoutRecovery), progress: call.output.progress("Removing envelopes"))
+        let ids = try wallet.vault.machines.retireEnclaveKey(id, withoutRecovery: call.has(withoutRecovery), progress: call.output.progress("Removing envelopes"))
         call.output.print(
             ids.isEmpty
                 ? "The enclave key \(id) is already retired; nothing changed"
@@ -125,7 +125,7 @@ extension Command {
             json: ["id": .string(id), "state": "retired", "retired": .strings(ids)])
         call.output.remark(
             "this takes back nothing that its holder has read: after a leak, move the funds to a new wallet")
-        if try !wallet.status().hasRecoveryKey {
+        if try !wallet.vault.status().hasRecoveryKey {
             call.output.warn(
                 "the wallet has no recovery key: make one with `coffer enclave rotate --recovery-out FILE`")
         }

@@ -24,8 +24,8 @@ extension Command {
         let (key, client) = (try call.parsed(ofKey, by: KeyReference.init), call[ofClient])
         let wallet = try call.wallet()
         try call.output.list(["TIME", "BY", "ACTION", "KEY", "OUTCOME", "HASH OR REASON"]) { listing in
-            try wallet.forEachJournalEntry(from: start) { entry in
-                guard entry.milliseconds <= end, client == nil || entry.client == client,
+            try wallet.vault.journal.forEachEntry(from: start) { entry in
+                guard entry.earliestTime <= end, client == nil || entry.client == client,
                     key.map(entry.concerns) ?? true
                 else { return }
                 try listing.add(entry.cells, json: entry.json)

@@ -69,7 +69,7 @@ extension Command {
             password = try Terminal()?.secretLine(prompt: "The key file's password: ")
         }
         let imported = try ImportedKey(file: file, password: password)
-        let (key, path) = try wallet.importKey(
+        let (key, path) = try wallet.vault.keys(for: .operator).importKey(
             imported, named: name, isExportable: call.has(.exportable), expecting: expected)
 
         call.output.print(key)

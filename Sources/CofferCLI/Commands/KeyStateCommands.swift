@@ -22,7 +22,7 @@ extension Command {
         parameters: [.keyName], example: "coffer key disable hot"
     ) { call in
         let wallet = try call.wallet()
-        let references = try wallet.disableVersions(of: call.value(.keyName))
+        let references = try wallet.engine.perform(KeyStateRequest.disable(call.value(.keyName)), as: .operator)
         let reference = references[0]
         var result = try json(of: reference, state: "disabled", in: wallet)
         result["disabled"] = .strings(references)

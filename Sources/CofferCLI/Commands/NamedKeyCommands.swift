@@ -23,7 +23,7 @@ extension Command {
 
     static let p256List: Command = Command("p256 list", summary: "List the P-256 keys", example: "coffer p256 list") {
         call in
-        let keys = try call.wallet().namedKeys()
+        let keys = try call.wallet().vault.namedKeys.namedKeys()
         try call.output.list(["NAME", "FOR", "ENCLAVE", "PUBLIC KEY"]) { listing in
             for key in keys {
                 try listing.add(
@@ -63,7 +63,7 @@ extension Command {
         example: "coffer p256 attach device --pin-file pin"
     ) { call in
         let (name, spec) = (try call.value(name), try call.parsed(.enclave, by: EnclaveSpec.init))
-        try call.wallet().attachNamedKey(name, in: spec, pin: call.passphrase(inFile: pinFile) ?? .typedPIN)
+        try call.wallet().vault.namedKeys.attachNamedKey(name, in: spec, pin: call.passphrase(inFile: pinFile) ?? .typedPIN)
         call.output.print("Attached the device of \(name)", json: ["name": .string(name), "state": "attached"])
     }
 
@@ -74,7 +74,7 @@ extension Command {
         parameters: [name, .confirm.required, force], example: "coffer p256 delete device --confirm device"
     ) { call in
         let name = try call.confirmed(name)
-        guard let remark = try call.wallet().deleteNamedKey(name, force: call.has(force)) else {
+        guard let remark = try call.wallet().vault.namedKeys.deleteNamedKey(name, force: call.has(force)) else {
             return call.output.print("Deleted \(name)", json: ["name": .string(name), "state": "deleted"])
         }
         call.output.print("Forgot \(name), without destroying it", json: ["name": .string(name), "state": "forgotten"])

@@ -17,7 +17,7 @@ extension Command {
         let policy = try Policy(parsing: call.input().readAll(limit: .json))
         let wallet = try call.wallet()
         try wallet.setPolicy(policy)
-        let warnings = try wallet.policyWarnings()
+        let warnings = try wallet.engine.policyWarnings()
         call.output.print(
             "The policy has \(policy.rules.count.counted("rule"))",
             json: ["rules": .integer(policy.rules.count), "warnings": .strings(warnings)])
@@ -70,10 +70,10 @@ extension Command {
         let rule: String
         if PSBT.isMeant(by: request) {
             let (psbt, network) = (try PSBT(bytes: request), call.namedBitcoinNetwork)
-            rule = try call.wallet().rule(allowing: psbt, with: key, network: network, forClient: client)
+            rule = try call.wallet().engine.dryRun(PSBTRequest(psbt, with: key, options: .leftToPolicy(network: network)), forClient: client)
         } else {
             let intent = try EthereumInspection(parsing: request).intent
-            rule = try call.wallet().rule(allowing: intent, with: .key(key), forClient: client)
+            rule = try call.wallet().engine.dryRun(intent, with: .key(key), forClient: client)
         }
         call.output.print(rule, json: ["rule": .string(rule)])
     }

@@ -39,8 +39,8 @@ extension Command {
     ) { call in
         try CofferService.serve(serviceOptions(call)) {
             let wallet = try call.wallet()
-            try wallet.requireNoRecoveryFileInFolder()
-            return wallet
+            try wallet.vault.requireNoRecoveryFileInFolder()
+            return wallet.engine
         } listening: { url in
             call.output.print("listening on \(url)", json: ["url": .string(url)])
             try call.output.flush()

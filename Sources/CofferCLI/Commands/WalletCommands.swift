@@ -25,8 +25,8 @@ extension Command {
         let (folder, options) = (try call.walletFolder(), try call.walletOptions())
         let wallet = try Wallet.create(
             folder: folder, passphrase: call.newPassphrase, recoveryFile: recoveryFile, options: options)
-        try call.output.print("Made the wallet \(wallet.id) in \(folder.printable)", json: wallet.status().json)
-        call.output.warn(of: wallet)
+        try call.output.print("Made the wallet \(wallet.id) in \(folder.printable)", json: wallet.vault.status().json)
+        call.output.warn(of: wallet.vault)
         call.output.warnIfLow(options.kdfCost)
         if let recoveryFile {
             call.output.remarkOnRecoveryFile(recoveryFile)
@@ -39,7 +39,7 @@ extension Command {
     static let status: Command = Command(
         "status", summary: "Show the wallet at a glance", example: "coffer status"
     ) { call in
-        let status = try call.wallet().status()
+        let status = try call.wallet().vault.status()
         let backup =
             !status.hasRecoveryKey
             ? "impossible: there is no recovery key"
@@ -68,14 +68,14 @@ extension Command {
     ) { call in
         let progress = call.output.progress("Verifying")
         if call.has(backupToVerify) || call.has(.recoveryFile) {
-            let backup = try Wallet.verifyBackup(
+            let backup = try Vault.verifyBackup(
                 call.value(backupToVerify), recoveryFile: call.value(.recoveryFile), progress: progress)
             call.output.warnOfLostNamedKeys(in: backup)
             return call.output.print(
                 "The backup of the wallet \(backup.walletID) is sound: \(backup.keyCount.counted("key")) opened",
                 json: backup.json)
         }
-        let report = try call.wallet().verify(progress: progress)
+        let report = try call.wallet().vault.verify(progress: progress)
         call.output.print(report.text, json: report.json)
         guard let first = report.problems.first else { return }
         try call.output.flush()

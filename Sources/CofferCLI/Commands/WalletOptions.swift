@@ -44,8 +44,8 @@ extension Output {
     }
 
     /// Warns of settings that make the keychain's commits unsafe.
-    func warn(of wallet: Wallet) {
-        for finding in wallet.storage.warnings { warn(finding.message + (finding.hint.map { ": \($0)" } ?? "")) }
+    func warn(of vault: Vault) {
+        for finding in vault.warnings { warn(finding.message + (finding.hint.map { ": \($0)" } ?? "")) }
     }
 
     func remarkOnRecoveryFile(_ path: String) {

@@ -21,9 +21,9 @@ extension Command {
         let wallet = try call.wallet()
         call.output.warnIfDisabled(try wallet.key(name))
         try call.output.list { listing in
-            try wallet.forEachEthereumAddress(of: name, from: path, count: count) { address, path in
-                try listing.add(
-                    line: address.description, json: ["address": .address(address), "path": .string(path.description)])
+            let request = EthereumAddressRequest(of: name, from: path.map { .path($0) } ?? .first, count: count)
+            try wallet.engine.forEach(of: request, as: .operator) {
+                try listing.add(line: $0.address.description, json: ["address": .address($0.address), "path": .string($0.path.description)])
             }
         }
     }

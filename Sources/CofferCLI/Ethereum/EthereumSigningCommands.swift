@@ -29,8 +29,10 @@ extension Command {
             return call.output.print(signed.description, json: signed.json)
         }
         let lines = try EthereumBatch(reading: call.input())
-        let results = try call.wallet().sign(
-            lines, with: account, guards: guards, progress: call.output.progress("Signing"))
+        let context = RequestContext(try call.wallet().engine, for: .operator)
+        context.progress = call.output.progress("Signing")
+        let results = try context.perform(
+            EthereumBatchRequest(lines.transactions, lineNumbers: lines.lineNumbers, with: account, guards: guards))
         try call.output.list { listing in
             for signed in results { try listing.add(line: signed.description, json: signed.json) }
         }

@@ -9,7 +9,7 @@ extension Invocation {
         let file = passphraseInFile
         do {
             let wallet = try Wallet.open(folder: walletFolder(), passphrase: file ?? .typed)
-            output.warn(of: wallet)
+            output.warn(of: wallet.vault)
             return wallet
         } catch let error as CofferError where error.isWrongPassphrase {
             guard try file?.read().withBytes({ $0.last?.isASCIISpace }) == true else { throw error }

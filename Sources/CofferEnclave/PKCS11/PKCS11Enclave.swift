@@ -3,6 +3,7 @@
     import CofferCrypto
     import CofferEncoding
     import CofferSecrets
+    import CofferSystem
 
     /// Keeps a token logged in for as long as an enclave or key refers to it.
     final class PKCS11Token: Sendable {

@@ -3,6 +3,12 @@
     import CofferEncoding
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// A token, as its slot describes it before any login.
     struct PKCS11Slot {
         let id: CK_SLOT_ID

@@ -4,6 +4,12 @@
     import CofferSecrets
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// A token that has accepted a PIN: the sessions and object handles that last as long as that login.
     final class PKCS11Login: @unchecked Sendable {
         let library: PKCS11Library

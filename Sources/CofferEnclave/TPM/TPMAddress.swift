@@ -1,6 +1,12 @@
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// How a TPM is reached: a TCTI string of tpm2-tss.
 ///
 /// Only the TCTIs that lead straight to a TPM are taken. Others run a shell command, load any library or log the bus.

@@ -4,6 +4,12 @@
     import CofferSecrets
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// An open TPM, and the commands that need no session. It serves one thread at a time.
     final class TPMConnection {
         private(set) var esys: OpaquePointer?

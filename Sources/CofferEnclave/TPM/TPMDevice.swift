@@ -3,6 +3,12 @@
     import CofferSecrets
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// One TPM, which all the threads and wallets of a process share through one session.
     ///
     /// Starting a session costs more than using a key, so it is kept: for good under a resource manager, and otherwise

@@ -1,5 +1,6 @@
 #if TPM
     internal import CTPM
+    import CofferCrypto
     import CofferEncoding
     import CofferSystem
 

@@ -4,6 +4,12 @@
     import CofferEncoding
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// The sole right among this user's processes to keep handles in a TPM that has no resource manager.
     ///
     /// Such a TPM has a few slots for all programs, and keeps a handle after its owner has died. So the holder of the

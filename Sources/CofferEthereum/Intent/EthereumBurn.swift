@@ -1,3 +1,5 @@
+import CofferEncoding
+
 /// A transfer of ether or tokens to a place from which nobody can take them back.
 package enum EthereumBurn: Hashable, Sendable, CustomStringConvertible {
     /// Ether for a new contract that has no code, which is what a transfer becomes when its `to` is left out.

@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 
 /// What a node says that sending costs now. Prices are in wei for one unit of gas.

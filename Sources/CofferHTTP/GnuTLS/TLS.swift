@@ -1,3 +1,9 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The paths of the PEM files that set up TLS. With `clientAuthorities`, every connection needs a certificate that one
 /// of them issued.
 package typealias TLSFiles = (certificate: String, key: String, clientAuthorities: String?)

@@ -4,6 +4,12 @@
     import CofferSecrets
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// An HTTP server on libmicrohttpd. It runs on one thread, which blocks on nothing but its sockets.
     ///
     /// While the handler works on a request, its connection is suspended. `schedule` is the only method that other

@@ -1,5 +1,11 @@
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Sockets whose request was answered while the client was still sending its body.
 ///
 /// Closing such a socket at once would reset the connection, and most clients would report the reset rather than the

@@ -1,6 +1,12 @@
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// An address to listen on.
 package struct ListenAddress: Sendable {
     /// The host as the user wrote it, with the brackets of an IPv6 address.

@@ -1,6 +1,12 @@
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The numeric host and port of an IPv4 or IPv6 socket address.
 func numericName(of address: UnsafePointer<sockaddr>?) -> (host: String, port: String) {
     let isIPv4 = address?.pointee.sa_family == sa_family_t(AF_INET)

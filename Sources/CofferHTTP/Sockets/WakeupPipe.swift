@@ -1,5 +1,11 @@
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A pipe that lets a thread or a signal handler wake another thread from `poll`.
 package final class WakeupPipe: Sendable {
     /// The descriptor to poll. It is readable from a call of `wake` until the next call of `clear`.

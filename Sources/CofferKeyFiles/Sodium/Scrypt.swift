@@ -3,6 +3,12 @@ import CofferEncoding
 import CofferSecrets
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// scrypt from libsodium. OpenSSL's refuses n = 262144 with r = 1, which real keystores use.
 enum Scrypt {
     static let memoryLimit: Int = 2 << 30

@@ -2,6 +2,12 @@ internal import CScrub
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The allocator behind `SecretBytes`. Blocks are zero when handed out, and wiped when taken back.
 package enum SecretMemory {
     package struct Protection: Sendable {

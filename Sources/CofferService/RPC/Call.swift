@@ -1,4 +1,5 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
 
 /// An error as JSON-RPC reports it.
 struct CallFailure: Error {

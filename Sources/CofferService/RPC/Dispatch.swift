@@ -1,5 +1,8 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
+import CofferEthereum
 import CofferHTTP
+import CofferRecords
 import CofferSystem
 
 // From a JSON-RPC body to the lanes that its calls need.
@@ -8,7 +11,7 @@ extension Service {
     /// A batch lets others go after this many signatures.
     private static let signaturesInTurn: Int = 32
 
-    func takeCalls(_ request: Request, asGeth: Bool) throws -> Response? {
+    func takeCalls(_ request: RouteRequest, asGeth: Bool) throws -> Response? {
         let document: JSON
         do {
             document = try JSON(parsing: request.body)
@@ -25,8 +28,8 @@ extension Service {
         }
         try request.exchange.hold(atLeast: calls.count * Replies.usualSize)
         let plans = calls.map { plan($0, asGeth: asGeth) }
-        // The caller was found without the journal's word on the manifest, which only a signature gets by itself.
-        if !plans.allSatisfy({ if case .sign = $0.work { true } else { false } }) { _ = try wallet.snapshot() }
+        // Only the journal can show that the manifest was rolled back. A signature's commit asks it; other calls do here.
+        if !plans.allSatisfy({ if case .sign = $0.work { true } else { false } }) { try engine.check(.keychain) }
         request.exchange.note { notes in
             notes.method =
                 plans.allSatisfy { $0.slot.method == plans[0].slot.method } ? plans[0].slot.method : "several"
@@ -34,7 +37,7 @@ extension Service {
         }
         let replies = Replies(
             to: request.exchange, slots: plans.map(\.slot), isBatch: document.array != nil, metrics: metrics)
-        start(plans.map(\.work), as: request.caller, from: request.snapshot, replying: replies)
+        start(plans.map(\.work), as: request.principal, replying: replies)
         return nil
     }
 
@@ -53,7 +56,7 @@ extension Service {
                 return (slot, .done(.failure(error)))
             }
         }
-        let mayPass = PassingOn.allows(call.method)
+        let mayPass = ProxyAllowlist.allows(call.method)
         if mayPass, upstream != nil { return (Replies.Slot(id: json["id"], method: "passedOn"), .passOn(call)) }
         let failure = CallFailure.unavailable(
             call.method,
@@ -61,7 +64,7 @@ extension Service {
         return (Replies.Slot(id: json["id"], method: "unknown"), .done(.failure(failure)))
     }
 
-    private func start(_ works: [Work], as caller: Caller, from snapshot: Snapshot, replying replies: Replies) {
+    private func start(_ works: [Work], as principal: Principal, replying replies: Replies) {
         var signings: [(index: Int, sign: Work.Signing)] = []
         var listings: [Int] = []
         var passed: [(index: Int, call: Call)] = []
@@ -76,32 +79,27 @@ extension Service {
             }
         }
         if !listings.isEmpty {
-            replies.later(listings, in: .bulk, of: workers) { [wallet, listings] in
-                var addresses: [JSON] = []
-                try wallet.forEachEthereumAccount(as: caller) { address, _ in addresses.append(.address(address)) }
+            replies.later(listings, in: .bulk, of: workers) { [engine, listings] in
+                let addresses = try engine.list(EthereumAccountListRequest.addresses, as: principal).map { JSON.address($0.address) }
                 for index in listings { replies.hold(index, .success(.array(addresses))) }
             }
         }
         if !passed.isEmpty { upstream?.passOn(passed, replying: replies) }
-        if !sends.isEmpty { upstream?.send(sends[...], as: caller, replying: replies) }
-        if !signings.isEmpty { sign(signings[...], as: caller, from: snapshot, replying: replies) }
+        if !sends.isEmpty { upstream?.send(sends[...], as: principal, replying: replies) }
+        if !signings.isEmpty { sign(signings[...], as: principal, replying: replies) }
     }
 
     /// Signs in order, so that of calls that pass a limit only in sum it is the last that are refused.
     private func sign(
-        _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, as caller: Caller, from snapshot: Snapshot?,
+        _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, as principal: Principal,
         replying replies: Replies
     ) {
-        // A call that has had to wait reads the manifest again.
-        let freshness = Deadline(after: .milliseconds(20))
         replies.later(calls.map(\.index), in: .signing, of: workers, follows: true) { [self] in
             for call in calls.prefix(Self.signaturesInTurn) {
-                sign(as: caller, from: freshness.remaining > .zero ? snapshot : nil, call.sign) {
-                    replies.set(call.index, to: $0)
-                }
+                call.sign(self, principal) { replies.set(call.index, to: $0) }
             }
             let rest = calls.dropFirst(Self.signaturesInTurn)
-            if !rest.isEmpty { sign(rest, as: caller, from: nil, replying: replies) }
+            if !rest.isEmpty { sign(rest, as: principal, replying: replies) }
         }
     }
 }

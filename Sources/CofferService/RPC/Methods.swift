@@ -1,4 +1,7 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
+import CofferEthereum
+import CofferRecords
 
 /// The JSON-RPC methods that the service answers itself.
 enum Method: String, CaseIterable {
@@ -22,7 +25,8 @@ enum Method: String, CaseIterable {
 
 /// What a call needs, once its parameters have been read.
 enum Work {
-    typealias Signing = @Sendable (Pipeline) throws -> JSON
+    /// Submits a request, and replies with its result as JSON.
+    typealias Signing = @Sendable (Service, Principal, _ reply: @escaping @Sendable (Result<JSON, any Error>) -> Void) -> Void
 
     case done(Result<JSON, any Error>)
     case sign(Signing)
@@ -105,16 +109,16 @@ extension Service {
         }
     }
 
-    private func signing<Request: EthereumSignable>(_ request: Request, by address: JSONField) throws -> Work
-    where Request.Signed == EthereumSignature {
-        signing(request, with: .address(try address.address())) { .string($0.description) }
+    private func signing<Payload: EthereumSignable>(_ payload: Payload, by address: JSONField) throws -> Work
+    where Payload.Signed == EthereumSignature {
+        signing(payload, with: .address(try address.address())) { .string($0.description) }
     }
 
-    private func signing<Request: EthereumSignable>(
-        _ request: Request, with account: EthereumAccount, reply render: @escaping @Sendable (Request.Signed) -> JSON
+    private func signing<Payload: EthereumSignable>(
+        _ payload: Payload, with account: EthereumAccount, reply render: @escaping @Sendable (Payload.Signed) -> JSON
     ) -> Work {
-        let guards = EthereumGuards.leftToPolicy(onlyChain: chainID)
-        return .sign { render(try $0.sign(request, with: account, guards: guards)) }
+        let request = EthereumRequest(payload, with: account, guards: .leftToPolicy(onlyChain: chainID))
+        return .sign { service, principal, reply in service.sign(request, as: principal) { reply($0.map(render)) } }
     }
 
     /// The object as a document of its own, with the service's chain id if it names none.

@@ -1,4 +1,4 @@
-import Coffer
+import CofferEncoding
 import CofferHTTP
 import CofferSystem
 

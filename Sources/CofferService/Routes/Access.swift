@@ -1,19 +1,10 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
 import CofferHTTP
+import CofferRecords
 
-/// What a request offers as proof of its client. A token counts before a certificate.
-enum Credentials: Sendable {
-    case token(String)
-    case certificate([UInt8])
-
-    var bytes: [UInt8] {
-        switch self {
-        case .token(let token): Array(token.utf8)
-        case .certificate(let der): der
-        }
-    }
-
-    /// Nil if there is none, or the Authorization header is of no known form.
+extension Credentials {
+    /// Nil if there is none, or the Authorization header is of no known form. A token counts before a certificate.
     init?(_ head: RequestHead) {
         guard let header = head.authorization else {
             guard let certificate = head.certificate else { return nil }
@@ -46,25 +37,18 @@ extension Service {
             let error = CofferError(.refused, "a web page must prove itself with a Bearer token", hint: "send one")
             return exchange.respond(.failure(error))
         }
-        if wasKnown(credentials) { return admitted(credentials) }
+        if engine.recognizes(credentials) { return admitted(credentials) }
         run(exchange, in: .intake) { [self] in
             if try identify(credentials, for: exchange) != nil { admitted(credentials) }
         }
     }
 
-    /// The caller, by the manifest as it is now. If there is none, the request has been answered.
-    ///
-    /// Whether the journal knows of a newer manifest is left to whatever the request then asks of the wallet.
-    func identify(_ credentials: Credentials, for exchange: Exchange) throws -> (caller: Caller, snapshot: Snapshot)? {
-        let (client, snapshot): (String?, Snapshot)
+    /// The principal, by the manifest as it is now. If there is none, the request has been answered.
+    func identify(_ credentials: Credentials, for exchange: Exchange) throws -> Principal? {
+        let principal: Principal?
         do {
-            snapshot = try wallet.snapshot(askingJournal: false)
-            client =
-                switch credentials {
-                case .token(let token): try wallet.authenticate(token: token, in: snapshot)
-                case .certificate(let der): wallet.authenticate(certificateDER: der, in: snapshot)
-                }
-        } catch  where !wasKnown(credentials) {
+            principal = try engine.authenticate(credentials, requestID: exchange.id)
+        } catch  where !engine.recognizes(credentials) {
             // The cause may name paths and hosts, which are not for strangers.
             var response = Response.failure(
                 CofferError(.failed, "the service cannot check who asks", hint: "see /healthcheck, and try again"))
@@ -72,19 +56,9 @@ extension Service {
             exchange.respond(response)
             return nil
         }
-        guard let client else {
-            exchange.respond(.unauthorized)
-            return nil
-        }
-        exchange.note { $0.client = client }
-        return (.client(client, requestID: exchange.id).proven(by: credentials.bytes), snapshot)
-    }
-
-    func wasKnown(_ credentials: Credentials) -> Bool {
-        switch credentials {
-        case .token(let token): wallet.lastKnew(token: token)
-        case .certificate(let der): wallet.lastKnew(certificateDER: der)
-        }
+        if principal == nil { exchange.respond(.unauthorized) }
+        exchange.note { $0.client = principal?.client }
+        return principal
     }
 }
 

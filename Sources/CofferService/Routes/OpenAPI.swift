@@ -1,4 +1,7 @@
-import Coffer
+import CofferBitcoin
+import CofferEncoding
+import CofferEngine
+import CofferRecords
 
 /// The service's routes in OpenAPI 3.1.
 enum OpenAPI {
@@ -53,7 +56,7 @@ enum OpenAPI {
                 takes: object(
                     [
                         "chain": choice(Service.Chain.self), "index": number(0, Int(Int32.max)),
-                        "count": number(1, Wallet.clientIndexReach), "network": network,
+                        "count": number(1, AddressLimits.clientReach), "network": network,
                         "type": choice(BitcoinAddressType.self),
                     ], requiring: ["chain"]),
                 gives: object(["index": number(0, Int(Int32.max)), "addresses": list(text("An address."))]),

@@ -1,12 +1,11 @@
-import Coffer
+import CofferEncoding
 import CofferHTTP
+import CofferRecords
 
 /// A request from a known client, with its body.
-struct Request: Sendable {
+struct RouteRequest: Sendable {
     let exchange: Exchange
-    let caller: Caller
-    /// The manifest by which the caller was identified.
-    let snapshot: Snapshot
+    let principal: Principal
     let body: [UInt8]
     /// What stands in the path where the route's template has braces.
     let parameter: String
@@ -28,7 +27,7 @@ struct Route: Sendable {
         /// Anyone may ask. It runs on the server's thread, and must not wait.
         case open(@Sendable (Service, Exchange) -> Void)
         /// It runs on a worker. If it returns nil, it has arranged to answer later.
-        case client(Lane, SizeLimit = .json, @Sendable (Service, Request) throws -> Response?)
+        case client(Lane, SizeLimit = .json, @Sendable (Service, RouteRequest) throws -> Response?)
     }
 
     /// The OpenAPI document describes these, and a test holds the two together.

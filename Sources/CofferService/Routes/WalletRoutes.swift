@@ -1,5 +1,10 @@
-import Coffer
+import CofferBitcoin
+import CofferCrypto
+import CofferEncoding
+import CofferEngine
+import CofferEthereum
 import CofferHTTP
+import CofferRecords
 
 // The routes for PSBTs, keys and addresses, and Web3Signer's.
 extension Service {
@@ -13,14 +18,14 @@ extension Service {
     /// With its quotes and comma.
     private static let longestAddress: Int = 67
 
-    func signPSBT(_ request: Request) throws -> Response {
+    func signPSBT(_ request: RouteRequest) throws -> Response {
         let fields = try request.fields(["key", "psbt", "network", "finalize"], limit: Self.psbtRequestLimit)
         let options = BitcoinSigningOptions.leftToPolicy(
             network: try fields["network"]?.choice(),
             completion: try fields["finalize"]?.bool() == true ? .finalize : .signOnly)
         let key = try fields.required("key").string()
         let psbt = try PSBT(parsing: fields.required("psbt").string())
-        let signed = try wallet.sign(psbt, with: key, options: options, as: request.caller)
+        let signed = try engine.perform(PSBTRequest(psbt, with: key, options: options), as: request.principal)
         let transaction = signed.transaction
         return .json([
             "psbt": .string(signed.psbt.description), "complete": .bool(transaction != nil),
@@ -28,81 +33,68 @@ extension Service {
         ])
     }
 
-    func makeKey(_ request: Request) throws -> Response {
+    func makeKey(_ request: RouteRequest) throws -> Response {
         let fields = try request.fields(["name", "hd"])
         let kind: Key.Kind = try fields["hd"]?.bool() == true ? .hd : .single
-        return .json(try wallet.makeKey(named: fields.required("name").string(), kind: kind, as: request.caller).json)
+        return .json(try engine.perform(NewKeyRequest(name: fields.required("name").string(), kind: kind), as: request.principal).json)
     }
 
-    func listKeys(_ request: Request) throws -> Response {
-        try list(for: request) { add in try wallet.forEachKey(as: request.caller) { try add($0.json) } }
+    func listKeys(_ request: RouteRequest) throws -> Response {
+        try list(for: request) { add in try engine.forEach(of: KeyListRequest.newestVersions, as: request.principal) { try add($0.json) } }
     }
 
-    func giveAddresses(_ request: Request) throws -> Response {
+    func giveAddresses(_ request: RouteRequest) throws -> Response {
         let fields = try request.fields(["chain", "index", "count", "network", "type"])
-        let (key, caller) = (request.parameter, request.caller)
+        let (key, principal) = (request.parameter, request.principal)
         let (index, count) = (try fields["index"]?.integer(Int.self), try fields["count"]?.integer(Int.self) ?? 1)
-        try request.exchange.hold(atLeast: min(max(count, 0), Wallet.addressBatchSize) * Self.longestAddress)
-        var (first, addresses) = (index ?? 0, [String]())
+        try request.exchange.hold(atLeast: min(max(count, 0), AddressLimits.batchSize) * Self.longestAddress)
+        func answer(_ given: [GivenAddress<some CustomStringConvertible & Sendable>]) -> Response {
+            .json(["index": .integer(given[0].index), "addresses": .strings(given.map(\.address.description))])
+        }
         switch try fields.required("chain").choice(Chain.self) {
         case .ethereum:
             if let stray = fields["network"] ?? fields["type"] {
                 throw stray.reject("is for Bitcoin only", hint: "leave it out")
             }
-            if let index {
-                let isOwn = try index == 0 && wallet.key(key, as: caller).kind == .single
-                let path = isOwn ? nil : try DerivationPath.ethereum(index: index)
-                try wallet.forEachEthereumAddress(of: key, from: path, count: count, as: caller) { address, _ in
-                    addresses.append(address.description)
-                }
-            } else {
-                let next = try wallet.nextEthereumAddresses(of: key, count: count, as: caller)
-                (first, addresses) = (next.index, next.addresses.map(\.description))
-            }
+            let isOwn = try index == 0 && engine.perform(KeyRequest(key), as: principal).kind == .single
+            let start: EthereumAddressRequest.Start = try isOwn ? .first : index.map { .path(try .ethereum(index: $0)) } ?? .next
+            return answer(try engine.list(EthereumAddressRequest(of: key, from: start, count: count), as: principal))
         case .bitcoin:
-            let branch = BitcoinBranch.key(key, type: try fields["type"]?.choice())
-            let network: BitcoinNetwork = try fields["network"]?.choice() ?? .mainnet
-            if let index {
-                try wallet.forEachBitcoinAddress(on: branch, from: index, count: count, network: network, as: caller) {
-                    address, _ in addresses.append(address.description)
-                }
-            } else {
-                let next = try wallet.nextBitcoinAddresses(on: branch, count: count, network: network, as: caller)
-                (first, addresses) = (next.index, next.addresses.map(\.description))
-            }
+            let asked = try BitcoinAddressRequest(
+                on: .key(key, type: fields["type"]?.choice()), from: index.map { .namedIndex($0) } ?? .next, count: count,
+                network: fields["network"]?.choice() ?? .mainnet)
+            return answer(try engine.list(asked, as: principal))
         }
-        return .json(["index": .integer(first), "addresses": .strings(addresses)])
     }
 
-    func listPublicKeys(_ request: Request) throws -> Response {
+    func listPublicKeys(_ request: RouteRequest) throws -> Response {
         try list(for: request) { add in
-            try wallet.forEachEthereumAccount(as: request.caller) { _, publicKey in
-                try add(.prefixedHex(Array(publicKey().uncompressed.dropFirst())))
+            try engine.forEach(of: EthereumAccountListRequest.publicKeys, as: request.principal) { account in
+                if let key = account.publicKey { try add(.prefixedHex(Array(key.uncompressed.dropFirst()))) }
             }
         }
     }
 
-    func signData(_ request: Request) throws -> Response? {
+    func signData(_ request: RouteRequest) throws -> Response? {
         let unknown = CofferError(.notFound, "there is no such public key", hint: "see /api/v1/eth1/publicKeys")
         guard let point = Hex.decode(request.parameter), [33, 64, 65].contains(point.count),
             let publicKey = try? PublicKey(bytes: point.count == 64 ? [4] + point : point)
         else { throw unknown }
         let data = EthereumOpaqueData(try request.fields(["data"]).required("data").hex())
         let address = EthereumAddress(publicKey)
-        sign(as: request.caller) { pipeline in
-            do {
-                return try pipeline.sign(data, with: .address(address))
-            } catch let error as CofferError where error.code == .refused {
-                throw try wallet.owner(of: address, as: request.caller) == nil ? unknown : error
+        let isKnown = try engine.perform(AddressOwnerRequest(address), as: request.principal) != nil
+        // An unknown key is asked for all the same, so that the journal has the refusal.
+        sign(EthereumRequest(data, with: .address(address)), as: request.principal) { [exchange = request.exchange] result in
+            switch result.mapError(CofferError.init) {
+            case .success(let signature): exchange.respond(.text(signature.description))
+            case .failure(let error): exchange.respond(.failure(error.code == .refused && !isKnown ? unknown : error))
             }
-        } completion: { [exchange = request.exchange] result in
-            do { exchange.respond(.text(try result.get().description)) } catch { exchange.respond(.failure(error)) }
         }
         return nil
     }
 
     /// An array that is written as its elements come, and counted against the service's memory.
-    private func list(for request: Request, _ fill: (_ add: (JSON) throws -> Void) throws -> Void) throws -> Response {
+    private func list(for request: RouteRequest, _ fill: (_ add: (JSON) throws -> Void) throws -> Void) throws -> Response {
         var bytes = Array("[".utf8)
         try fill { element in
             let before = bytes.count

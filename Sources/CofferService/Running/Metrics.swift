@@ -1,4 +1,5 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
 import CofferSystem
 
 /// Counters in Prometheus's text format. Every label comes from a fixed list, never from a client.
@@ -38,7 +39,7 @@ final class Metrics: Sendable {
         counts.withLock { $0.calls[method, default: [:]][failure, default: 0] += 1 }
     }
 
-    func text(health: [(check: Wallet.Part, isUp: Bool)], workers: Workers, log: Log, version: String) -> String {
+    func text(health: [(check: Component, isUp: Bool)], workers: Workers, log: Log, version: String) -> String {
         let counts = counts.withLock { $0 }
         let routes = counts.routes.sorted { $0.key < $1.key }
         var text = ""

@@ -1,11 +1,12 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
 import CofferSystem
 
 /// Whether the wallet could sign now. Whoever asks is answered by checks that begin after the question.
 ///
 /// Anyone may ask, so questions share a round of checks, and there is a short pause between rounds.
 final class Readiness: Sendable {
-    typealias Report = [(check: Wallet.Part, isUp: Bool)]
+    typealias Report = [(check: Component, isUp: Bool)]
 
     /// How long a part may take before it counts as down.
     private static let patience: Duration = .seconds(3)
@@ -16,21 +17,21 @@ final class Readiness: Sendable {
     private struct State {
         var askers: [@Sendable (Report) -> Void] = []
         /// Checks that have not come back. None is begun again until it has.
-        var running: Set<Wallet.Part> = []
-        var results: [Wallet.Part: CofferError] = [:]
-        var down: Set<Wallet.Part> = []
+        var running: Set<Component> = []
+        var results: [Component: CofferError] = [:]
+        var down: Set<Component> = []
         var isStopping: Bool = false
 
-        var report: Report { Wallet.Part.allCases.map { ($0, !down.contains($0)) } }
+        var report: Report { Component.allCases.map { ($0, !down.contains($0)) } }
     }
 
-    private let wallet: Wallet
+    private let engine: any RequestEngine
     private let log: Log
     private let state: Lock<State> = Lock(State())
     private let stopped: Promise<Void> = Promise()
 
-    init(of wallet: Wallet, log: Log) throws {
-        self.wallet = wallet
+    init(of engine: any RequestEngine, log: Log) throws {
+        self.engine = engine
         self.log = log
         try startThread(named: "coffer.health") { [self] in
             while true {
@@ -59,15 +60,15 @@ final class Readiness: Sendable {
     /// Each part is checked on a thread of its own, so that one that hangs does not hide the state of the others.
     private func checkAll() {
         let (askers, parts) = state.withLock { state in
-            defer { (state.askers, state.running) = ([], Set(Wallet.Part.allCases)) }
-            return (state.askers, Wallet.Part.allCases.filter { !state.running.contains($0) })
+            defer { (state.askers, state.running) = ([], Set(Component.allCases)) }
+            return (state.askers, Component.allCases.filter { !state.running.contains($0) })
         }
         for part in parts {
             if (try? startThread(named: "coffer.check") { self.check(part) }) == nil { check(part) }
         }
         state.wait(until: Deadline(after: Self.patience)) { $0.running.isDisjoint(with: parts) ? () : nil }
         let report = state.withLock { state in
-            for part in Wallet.Part.allCases {
+            for part in Component.allCases {
                 let failure = state.running.contains(part) ? "it does not answer" : state.results[part]?.description
                 guard (failure != nil) != state.down.contains(part) else { continue }
                 state.down.formSymmetricDifference([part])
@@ -80,9 +81,9 @@ final class Readiness: Sendable {
         for answer in askers { answer(report) }
     }
 
-    private func check(_ part: Wallet.Part) {
+    private func check(_ part: Component) {
         var failure: CofferError?
-        do { try wallet.check(part) } catch { failure = CofferError(error) }
+        do { try engine.check(part) } catch { failure = CofferError(error) }
         state.withLock { state in
             state.results[part] = failure
             state.running.remove(part)

@@ -1,6 +1,7 @@
 #if Service
     internal import CCurl
-    import Coffer
+    import CofferEncoding
+    import CofferEngine
     import CofferSystem
 
     /// An Ethereum node behind a URL, through libcurl. Threads may call it at once.

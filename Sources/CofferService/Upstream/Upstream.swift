@@ -1,5 +1,8 @@
-import Coffer
+import CofferEncoding
+import CofferEngine
+import CofferEthereum
 import CofferHTTP
+import CofferRecords
 import CofferSystem
 
 /// Gives the calls that need the node to the lanes that may wait for it.
@@ -10,10 +13,10 @@ final class Upstream: Sendable {
     /// For each account that is sending, the sends that come after. They wait here, and hold no thread.
     private let lines: Lock<[EthereumAddress: Queue<Workers.Job>]> = Lock([:])
 
-    init(node: any EthereumNode, wallet: Wallet, chainID: UInt256?, workers: Workers) {
+    init(node: any EthereumNode, engine: any RequestEngine, chainID: UInt256?, workers: Workers) {
         self.node = node
         self.workers = workers
-        sender = EthereumSender(wallet: wallet, node: node, guards: EthereumGuards.leftToPolicy(onlyChain: chainID))
+        sender = engine.sender(to: node, guards: .leftToPolicy(onlyChain: chainID))
     }
 
     /// Each call is written anew from its method and parameters, so that the node reads what was checked and no more.
@@ -26,31 +29,31 @@ final class Upstream: Sendable {
     }
 
     /// The sends of one request go one after another, so that their nonces are in its order.
-    func send(_ sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as caller: Caller, replying replies: Replies) {
+    func send(_ sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as principal: Principal, replying replies: Replies) {
         for (index, _) in sends {
             replies.onExpiry(of: index) {
                 CofferError(
                     .failed, "the transaction was not sent: \($0.message)", hint: "see /healthcheck, and send it again")
             }
         }
-        sendFirst(of: sends, as: caller, replying: replies)
+        sendFirst(of: sends, as: principal, replying: replies)
     }
 
     private func sendFirst(
-        of sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as caller: Caller, replying replies: Replies
+        of sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as principal: Principal, replying replies: Replies
     ) {
         guard let (index, draft) = sends.first else { return }
         let finish: @Sendable (Result<JSON, any Error>) -> Void = { [self] result in
             replies.set(index, to: result)
-            sendFirst(of: sends.dropFirst(), as: caller, replying: replies)
+            sendFirst(of: sends.dropFirst(), as: principal, replying: replies)
         }
         replies.later(sends.map(\.index), in: .node, of: workers) { [self] in
             do {
-                let filled = try sender.fill(draft, as: caller)
+                let filled = try sender.fill(draft, as: principal)
                 try inLine(of: draft.from) { [sender] in
                     let isWanted = { !replies.exchange.isAnswered }
                     let result = Result {
-                        try sender.send(filled, as: caller, while: isWanted) { hash in
+                        try sender.send(filled, as: principal, while: isWanted) { hash in
                             replies.onExpiry(of: index) { EthereumSender.UnknownOutcome(of: hash, because: $0) }
                         }
                     }

@@ -3,6 +3,12 @@
     import CofferEncoding
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// One connection to PostgreSQL, for one thread at a time. This is the only file that calls libpq.
     final class PostgresConnection {
         let openedAt: ContinuousClock.Instant = .now

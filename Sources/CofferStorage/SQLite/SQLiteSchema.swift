@@ -1,6 +1,12 @@
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// One kind of database file: its name, the marks in its header, and its tables.
 struct SQLiteSchema: Sendable {
     static let version: Int = 1

@@ -1,3 +1,9 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// State that threads take turns with, and can wait on. Every other lock between threads is built on this one.
 ///
 /// It uses a pthread mutex because ThreadSanitizer raises false alarms on `Synchronization.Mutex`. Like the other

@@ -1,3 +1,11 @@
+import CofferEncoding
+
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Work spread over the machine's cores.
 @usableFromInline
 package enum Parallel {

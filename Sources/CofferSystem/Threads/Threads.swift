@@ -1,5 +1,11 @@
 import CofferEncoding
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// What a thread is for. docs/architecture.md gives the rules, and `requireMayWait` enforces the main one.
 package enum ThreadRole: Int, Sendable {
     /// A thread of the program, of a pool, or with a chore of its own. It may wait for a device or a commit.

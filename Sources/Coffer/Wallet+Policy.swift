@@ -1,0 +1,43 @@
+extension Wallet {
+    /// The policy in force.
+    public func policy() throws -> Policy { try vault.records.snapshot().manifest.policy.policy }
+
+    /// Puts a policy in force, in every process from its next request.
+    ///
+    /// What was spent is not reset. It stays with the rule's name, and a rule with a new name takes over that of the
+    /// rules of its kind and asset that are gone.
+    public func setPolicy(_ policy: Policy) throws { try engine.perform(SetPolicyRequest(policy), as: .operator) }
+
+    /// What is used of each rolling limit now, on all machines together, in the order of the rules.
+    public func limitUsage() throws -> [LimitUsage] {
+        try engine.limits.usage(of: vault.records.snapshot().manifest.policy.storedRules)
+    }
+
+    /// Every client, by name.
+    public func clients() throws -> [Client] { try vault.records.snapshot().manifest.clients }
+
+    /// Adds a client, and returns its token. The wallet keeps only a hash, so it cannot be shown again.
+    public func addClient(named name: String, certificate: ClientCertificate? = nil) throws -> String {
+        try engine.perform(AddClientRequest(name: name, certificate: certificate), as: .operator)
+    }
+
+    /// Gives a client a new token, and returns it. The one that it had goes on working for `grace`; any older stops.
+    public func rotateToken(ofClient name: String, grace: Duration = .zero) throws -> String {
+        try engine.perform(RotateTokenRequest(client: name, grace: grace), as: .operator)
+    }
+
+    /// Removes a client, with its tokens and its certificate. The rules that name it stay.
+    public func revokeClient(named name: String) throws { try engine.perform(RevokeClientRequest(name: name), as: .operator) }
+
+    /// The name of the client whose token this is, or nil. An error means that the wallet could not tell.
+    public func authenticate(token: String) throws -> String? { try authenticate(.token(token)) }
+
+    /// The name of the client whose certificate this is, or nil. TLS must have proved that the caller has its key.
+    public func authenticate(certificateDER der: [UInt8]) throws -> String? { try authenticate(.certificate(der)) }
+
+    private func authenticate(_ credentials: Credentials) throws -> String? {
+        // No commit follows, so the journal is asked now whether the manifest was rolled back.
+        try engine.check(.keychain)
+        return try engine.authenticate(credentials, requestID: nil)?.client
+    }
+}

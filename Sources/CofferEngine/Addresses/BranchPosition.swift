@@ -1,0 +1,62 @@
+import CofferEncoding
+import CofferRecords
+
+/// Where on a branch a request for addresses begins.
+package enum AddressStart: Sendable {
+    /// At the next unused index.
+    case next
+    /// At an index that is a default, or a by-product of other work such as signing.
+    case index(Int)
+    /// At an index that was asked for as such. After a restore, that is how the operator says where the branch has got to.
+    case namedIndex(Int)
+
+    /// The start of a later batch of the same request.
+    func moved(to index: Int) -> AddressStart {
+        if case .namedIndex = self { .namedIndex(index) } else { .index(index) }
+    }
+
+    var index: Int? {
+        switch self {
+        case .next: nil
+        case .index(let index), .namedIndex(let index): index
+        }
+    }
+}
+
+/// How far a branch's addresses have been given out: its record, and the restores that the record does not yet count.
+struct BranchPosition {
+    private let record: RangeRecord
+    private let restores: [RestorePoint]
+
+    /// `generation` is the one in which the branch's key was stored.
+    init(of branch: AddressBranch, record: RangeRecord?, generation: Int, in manifest: Manifest) {
+        var record = record ?? RangeRecord(account: branch.account, next: 0)
+        record.next = max(record.next, branch.firstUnused)
+        self.record = record
+        restores = manifest.restores.filter { $0.generation > max(generation, record.restore) }
+    }
+
+    /// The first index that is known to be unused.
+    func nextUnused() throws -> Int {
+        guard isKnown else {
+            throw CofferError(
+                .refused, "the wallet was restored, and does not know which addresses were given out since its backup",
+                hint: "as the operator, ask for this branch's highest address that was given out by its --index; "
+                    + "or restore again with --skip-addresses N")
+        }
+        return end
+    }
+
+    /// The record once the addresses below `limit` are given out; nil if that changes nothing.
+    func record(reaching limit: Int, from start: AddressStart) -> RangeRecord? {
+        var new = record
+        new.next = max(record.next, limit)
+        // An index below those that the backup knew cannot be the highest that was given out, so it settles nothing.
+        let isSettled = if case .namedIndex = start, limit >= record.next { true } else { isKnown }
+        if isSettled, let last = restores.last { (new.next, new.restore) = (max(end, limit), last.generation) }
+        return new == record ? nil : new
+    }
+
+    private var isKnown: Bool { restores.allSatisfy { $0.skippedAddresses != nil } }
+    private var end: Int { restores.compactMap(\.skippedAddresses).reduce(record.next, +) }
+}

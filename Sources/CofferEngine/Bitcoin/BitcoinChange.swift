@@ -1,0 +1,61 @@
+import CofferBitcoin
+import CofferEncoding
+import CofferRecords
+
+extension RecordStore {
+    /// Raises the record of each branch that a signed spend sends change to, so that the wallet knows how far out its
+    /// coins lie, and never gives such an address out as unused.
+    func recordChange(of intent: BitcoinIntent, signedBy keys: [Key]) throws {
+        let change = intent.outputs.compactMap(\.changeAddress).compactMap { address in
+            AddressBranch(holding: address, among: keys).map { (account: $0.account, address: address) }
+        }
+        guard !change.isEmpty else { return }
+        try edit { _, edit in
+            for (account, outputs) in Dictionary(grouping: change, by: \.account) {
+                let stored = try read(RangeRecord.self, account)
+                var range = stored.value ?? RangeRecord(account: account, next: 0)
+                guard let highest = outputs.map(\.address.index).max(), highest >= range.next else { continue }
+                range.next = highest + 1
+                edit.expectations.append(stored.unchanged)
+                edit.changes.append(try put(range))
+            }
+        }
+    }
+}
+
+extension BitcoinKeys {
+    /// The index up to which a client's change may lie ahead of the records, as it does where a watch-only wallet has
+    /// long derived its own addresses.
+    private static let clientChangeReach: Int = 1_000_000
+
+    /// Refuses change that would make a record leap towards the end of its branch. Coffer cannot tell that an input
+    /// is made up, so a client could otherwise use up the deposit addresses with one request.
+    func requireChangeInClientReach(of intent: BitcoinIntent) throws {
+        let distant = intent.outputs.compactMap(\.changeAddress).filter { $0.index > Self.clientChangeReach }
+        for (owner, index) in Dictionary(distant.map { ($0.owner, $0.index) }, uniquingKeysWith: max) {
+            let highest: UInt32? =
+                switch owner {
+                case .singleKey: nil
+                case .account(let account, let version): try highestIndex(inFamilyOf: account, version: version)
+                case .descriptor(let label): try highestIndex(inDescriptor: label)
+                }
+            guard index > Int(highest ?? 0) + BitcoinAccount.indexGap else { continue }
+            throw CofferError(
+                .refused, "change at index \(index) is more than \(BitcoinAccount.indexGap) past the highest on record",
+                hint: "if the wallet really is that far on, ask the operator to record the address at that index")
+        }
+    }
+}
+
+extension AddressBranch {
+    /// Nil for a single key, which has no branches.
+    fileprivate init?(holding address: ChangeAddress, among keys: [Key]) {
+        switch address.owner {
+        case .singleKey: return nil
+        case .descriptor(let label): self.init(descriptorLabel: label, change: address.isOnChangeBranch)
+        case .account(let account, let version):
+            guard let key = keys.first(where: { $0.version == version }) else { return nil }
+            self.init(of: key, account, change: address.isOnChangeBranch)
+        }
+    }
+}

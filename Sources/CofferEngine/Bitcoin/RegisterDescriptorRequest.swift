@@ -1,0 +1,79 @@
+import CofferBitcoin
+import CofferEncoding
+import CofferJournal
+import CofferPolicy
+import CofferRecords
+import CofferVault
+
+/// Vouches for a descriptor that holds a key of ours, and gives the version of the key that it holds.
+package struct RegisterDescriptorRequest: ChangeRequest {
+    let descriptor: BitcoinDescriptor
+    let label: String
+    let reference: String
+
+    package init(_ descriptor: BitcoinDescriptor, as label: String, for reference: String) {
+        (self.descriptor, self.label, self.reference) = (descriptor, label, reference)
+    }
+
+    package func apply(in context: RequestContext) throws -> Key {
+        let vault = context.vault
+        try checkedName(label, of: "descriptor")
+        _ = try descriptor.address(network: .testnet)
+        let (key, accounts) = try vault.records.withSnapshot { snapshot in
+            let keys = try BitcoinKeys(reference, of: vault, in: snapshot)
+            let version = try descriptor.version(heldIn: keys)
+            return (try keys.record(version: version.number).key, keys.unrecorded)
+        }
+        try vault.accounts.recordAccounts(accounts)
+        let new = DescriptorRecord(descriptorLabel: label, key: key.reference, descriptor: descriptor)
+        let isNew = try vault.records.edit { snapshot, edit in
+            let stored = try vault.records.read(DescriptorRecord.self, new.account)
+            if let old = stored.value {
+                guard old.descriptor == descriptor, old.key == new.key else {
+                    throw CofferError(
+                        .exists, "the label \"\(label)\" is taken by another descriptor or key",
+                        hint: "choose another label")
+                }
+                return false
+            }
+            // A label that is listed but has no descriptor is passed over, so the list goes first.
+            let list = try vault.records.read(DescriptorList.self, DescriptorList.account(of: key))
+            let labels = Set(list.value?.labels ?? []).union([label]).sorted()
+            edit.expectations += [stored.unchanged, list.unchanged]
+            // A descriptor that is new since a restore had no addresses before it.
+            if let restore = snapshot.manifest.restores.last {
+                edit.changes = try [false, true].map { isChange in
+                    let branch = AddressBranch(descriptorLabel: label, change: isChange)
+                    return try vault.records.put(RangeRecord(account: branch.account, next: 0, restore: restore.generation))
+                }
+            }
+            edit.changes += [try vault.records.put(DescriptorList(account: list.name.account, labels: labels)), try vault.records.put(new)]
+            return true
+        }
+        if isNew {
+            let details: JSON = [
+                "label": .string(label), "checksum": .string(String(descriptor.description.suffix(8))),
+            ]
+            try vault.journal.recordChange([JournalDraft(.descriptorRegister, key: key, by: context.principal, details: details)])
+        }
+        return key
+    }
+}
+
+extension Vault {
+    /// A registered descriptor, with the key that it holds.
+    func registration(labelled label: String, in snapshot: Snapshot) throws -> (BitcoinDescriptor, KeyRecord) {
+        let account = DescriptorRecord.account(label: try checkedName(label, of: "descriptor"))
+        // To a client that does not see its key, a descriptor does not exist either.
+        guard let stored = try records.read(DescriptorRecord.self, account).value,
+            case let key = try KeyReference(parsing: stored.key),
+            snapshot.shows(key: key.name, version: key.version ?? 1)
+        else {
+            throw CofferError(
+                .notFound, "there is no descriptor \(label.quoted)", hint: "add it with `coffer btc register`")
+        }
+        return (
+            stored.descriptor, try locating("the descriptor \"\(label)\"") { try catalog.record(of: stored.key, in: snapshot) }
+        )
+    }
+}

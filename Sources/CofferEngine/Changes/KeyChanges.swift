@@ -1,0 +1,33 @@
+import CofferSecrets
+
+/// Changes the state of a key, and gives the versions that it concerned as `NAME@VERSION`, newest first.
+package enum KeyStateRequest: ChangeRequest {
+    /// A bare name means every version.
+    case disable(String)
+    /// A bare name means the newest version.
+    case enable(String)
+    case delete(String, withoutBackup: Bool)
+
+    package func apply(in context: RequestContext) throws -> [String] {
+        let keys = context.vault.keys(for: context.principal)
+        return switch self {
+        case .disable(let reference): try keys.disable(reference)
+        case .enable(let reference): [try keys.enable(reference)]
+        case .delete(let reference, let withoutBackup): [try keys.delete(reference, withoutBackup: withoutBackup)]
+        }
+    }
+}
+
+/// Gives a key as the JSON of a keystore, encrypted under a password.
+package struct ExportKeyRequest: ChangeRequest {
+    let reference: String
+    let password: SecretBytes
+
+    package init(_ reference: String, password: SecretBytes) {
+        (self.reference, self.password) = (reference, password)
+    }
+
+    package func apply(in context: RequestContext) throws -> String {
+        try context.vault.keys(for: context.principal).export(reference, password: password)
+    }
+}

@@ -1,0 +1,21 @@
+import CofferCrypto
+import CofferEncoding
+import CofferPolicy
+
+/// Puts a policy in force. What was spent stays counted.
+package struct SetPolicyRequest: ChangeRequest {
+    let policy: Policy
+
+    package init(_ policy: Policy) {
+        self.policy = policy
+    }
+
+    package func apply(in context: RequestContext) throws {
+        let details: JSON = [
+            "rules": .integer(policy.rules.count), "sha256": .string(SHA256.hash(policy.json.bytes).description),
+        ]
+        try context.journal.grant(.policySet, by: context.principal, details: details) {
+            $0.policy = $0.policy.replaced(by: policy, in: $0.generation + 1)
+        }
+    }
+}

@@ -1,0 +1,92 @@
+import CofferEthereum
+import CofferJournal
+import CofferRecords
+import CofferSystem
+import CofferVault
+
+/// Takes every request along the same way, whether it comes from the library, the command or the service.
+package final class Engine: RequestEngine {
+    let vault: Vault
+    let authenticator: Authenticator
+    package let limits: Limits
+
+    package init(_ vault: Vault) {
+        self.vault = vault
+        authenticator = Authenticator(records: vault.records, journal: vault.journal)
+        limits = Limits(journal: vault.journal)
+    }
+
+    package var warnings: [Finding] { vault.warnings }
+
+    package func authenticate(_ credentials: Credentials, requestID: String?) throws -> Principal? {
+        // Whether the journal knows of a newer manifest is left to what the principal then asks for.
+        try authenticator.client(provenBy: credentials, in: vault.records.snapshot(noOlderThan: 0).manifest)
+            .map { Principal.client($0, requestID: requestID).proven(by: credentials.hash) }
+    }
+
+    package func recognizes(_ credentials: Credentials) -> Bool { authenticator.recognizes(credentials) }
+
+    package func perform<Asked: Request>(_ request: Asked, as principal: Principal) throws -> Asked.Output {
+        try RequestContext(self, for: principal).perform(request)
+    }
+
+    package func forEach<Asked: ListingRequest>(
+        of request: Asked, as principal: Principal, _ body: (Asked.Element) throws -> Void
+    ) throws {
+        let context = RequestContext(self, for: principal)
+        try context.journallingRefusal { try request.forEach(in: context, body) }
+    }
+
+    package func submit<Asked: SigningRequest>(
+        _ request: Asked, as principal: Principal, completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
+    ) {
+        let context = RequestContext(self, for: principal)
+        context.hasReadManifest = true
+        do {
+            try SigningRun(request, in: context).commit { completion($0.map(request.output)) }
+        } catch let refusal as JournalledRefusal {
+            vault.journal.append(AppendRequest([refusal.entry])) { completion($0.flatMap { .failure(refusal.error) }) }
+        } catch {
+            completion(.failure(error))
+        }
+    }
+
+    /// Lends `body` a context that keeps the keys which it unwraps, and wipes them however `body` ends.
+    package func withSession<Value>(
+        for reference: String, as principal: Principal, _ body: (Key, RequestContext) throws -> Value
+    ) throws -> Value {
+        let context = RequestContext(self, for: principal, holdsKeys: true)
+        defer { context.signer.close() }
+        let key = try context.journallingRefusal {
+            try context.withSnapshot { snapshot in
+                try RequestSubject(.sign).refusing(principal) { try vault.catalog.record(of: reference, in: snapshot).key }
+            }
+        }
+        context.hasReadManifest = true
+        return try body(key, context)
+    }
+
+    package func check(_ component: Component) throws {
+        switch component {
+        case .keychain: _ = try vault.records.snapshot()
+        case .enclave: try vault.checkEnclave()
+        case .journal:
+            try vault.journal.checkWritable()
+            // A charge reads the stretches of the chain at both ends of its window.
+            _ = try limits.usage(of: vault.records.lastSnapshot?.manifest.policy.storedRules ?? [])
+        }
+    }
+
+    package func sender(to node: any EthereumNode, guards: EthereumGuards) -> EthereumSender {
+        EthereumSender(engine: self, node: node, guards: guards)
+    }
+}
+
+extension RequestEngine {
+    /// All the elements of a listing at once.
+    package func list<Asked: ListingRequest>(_ request: Asked, as principal: Principal) throws -> [Asked.Element] {
+        var elements: [Asked.Element] = []
+        try forEach(of: request, as: principal) { elements.append($0) }
+        return elements
+    }
+}

@@ -1,0 +1,48 @@
+import CofferEncoding
+import CofferJournal
+import CofferRecords
+
+/// Makes a key. A client needs a rule for that, and no rule lets it make one that can leave the wallet.
+package struct NewKeyRequest: Request {
+    let name: String
+    let kind: Key.Kind
+    let isExportable: Bool
+
+    package init(name: String, kind: Key.Kind, isExportable: Bool = false) {
+        (self.name, self.kind, self.isExportable) = (name, kind, isExportable)
+    }
+
+    package func perform(in context: RequestContext) throws -> Key {
+        try RequestSubject(.keyNew).refusing(context.principal) {
+            try context.vault.keys(for: context.principal).makeKey(named: name, kind: kind, isExportable: isExportable) {
+                let rule = try $0.seen(by: context.principal).clientRules?.rule(allowing: .createKey, key: name, version: nil)
+                guard rule == nil || !isExportable else {
+                    throw CofferError(.refused, "a client cannot make an exportable key", hint: "ask the operator to make it")
+                }
+                return rule
+            }
+        }
+    }
+}
+
+/// Finds the key that a reference names: `NAME` for its newest version, or `NAME@VERSION`.
+package struct KeyRequest: Request {
+    let reference: String
+
+    package init(_ reference: String) {
+        self.reference = reference
+    }
+
+    package func perform(in context: RequestContext) throws -> Key {
+        try context.records.withSnapshot(as: context.principal) { try context.vault.catalog.record(of: reference, in: $0).key }
+    }
+}
+
+/// Lists the keys that the principal can see.
+package enum KeyListRequest: ListingRequest {
+    case newestVersions, allVersions
+
+    package func forEach(in context: RequestContext, _ body: (Key) throws -> Void) throws {
+        try context.vault.catalog.forEachKey(allVersions: self == .allVersions, as: context.principal, body)
+    }
+}

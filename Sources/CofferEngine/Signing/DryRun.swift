@@ -1,0 +1,35 @@
+import CofferEthereum
+import CofferJournal
+import CofferRecords
+
+// Trying the policy out. A dry run judges as signing would, limits included, but signs, charges and journals nothing.
+extension Engine {
+    /// The name of the rule under which a client would have a request signed now; otherwise `refused`.
+    package func dryRun(_ request: some SigningRequest, forClient client: String) throws -> String {
+        try dryRun(forClient: client) { try request.plan(in: $0, context: $1).jobs.map { $0.subject } }
+    }
+
+    /// The same for an Ethereum request of which only the intent is known.
+    package func dryRun(_ intent: EthereumIntent, with account: EthereumAccount, forClient client: String) throws -> String {
+        try dryRun(forClient: client) { snapshot, _ in
+            var signers = EthereumSigners(for: account, in: vault, snapshot: snapshot)
+            let signer = try signers.signer(from: intent.from)
+            var intent = intent
+            intent.from = signer.address
+            return [RequestSubject(.sign, key: signer.record.key, intent: .ethereum(intent))]
+        }
+    }
+
+    private func dryRun(forClient client: String, _ subjects: (Snapshot, RequestContext) throws -> [RequestSubject]) throws -> String {
+        let context = RequestContext(self, for: .client(client))
+        do {
+            return try vault.records.withSnapshot(as: context.principal) { snapshot in
+                // It is the operator who asks, so a key that the client cannot see is found, and the refusal says so.
+                try Authorization(of: subjects(snapshot.whole, context), for: context.principal, in: snapshot, engine: self)
+                    .dryRun()[0].stored.rule.name
+            }
+        } catch let refusal as JournalledRefusal {
+            throw refusal.error
+        }
+    }
+}

@@ -1,0 +1,70 @@
+import CofferJournal
+import CofferSystem
+import CofferVault
+
+/// What a request wants signed, and what must be on record before its signatures are seen.
+package struct SigningPlan<Signed: Sendable> {
+    let jobs: [SigningJob<Signed>]
+    /// Writes those records. It runs only once the request is authorized, so a refused one leaves nothing behind.
+    var record: () throws -> Void = {}
+}
+
+/// The one way from a request to its signatures: plan, authorize, sign, verify, commit.
+///
+/// Making one takes the first three steps. No signature can be read until `commit` has taken the other two.
+package struct SigningRun<Signed: Sendable> {
+    private let context: RequestContext
+    private let authorization: Authorization
+    private let signed: SignedJobs<Signed>
+
+    /// The most entries in one commit, so that a long batch needs little memory and lets other writers in.
+    private static var commitSize: Int { 4096 }
+
+    package init<Asked: SigningRequest>(_ request: Asked, in context: RequestContext) throws where Asked.Signed == Signed {
+        self.context = context
+        let record: () throws -> Void
+        (authorization, signed, record) = try context.withSnapshot { snapshot in
+            let plan = try request.plan(in: snapshot, context: context)
+            let authorization = try Authorization(
+                of: plan.jobs.map { $0.subject }, for: context.principal, in: snapshot, engine: context.engine)
+            try authorization.checkRoom()
+            // Signing counts for the first half of the progress, and verifying and journalling for the second.
+            let (made, total) = (Lock(0), plan.jobs.count)
+            let signed = try context.signer.sign(plan.jobs, in: snapshot) { [progress = context.progress] count in
+                guard let progress else { return }
+                made.withLock { made in
+                    made += count
+                    progress(min(made, total) / 2, total)
+                }
+            }
+            return (authorization, signed, plan.record)
+        }
+        try record()
+    }
+
+    /// All the results, with the entries that must be durable first.
+    package func verified() throws -> Uncommitted<[Signed]> {
+        try signed.verified(authorization.subjects.indices, for: context.principal)
+    }
+
+    /// Returns the results once they are in the journal. `preconditions` are checked before the authorization.
+    func commit(if preconditions: [any AppendPrecondition] = []) throws -> [Signed] {
+        let count = authorization.subjects.count
+        // A client's batch is charged whole or not at all.
+        guard context.principal.isOperator, count > Self.commitSize else {
+            defer { context.progress?(count, count) }
+            return try context.journal.commit(verified(), if: preconditions + [authorization])
+        }
+        return try stride(from: 0, to: count, by: Self.commitSize).flatMap { start in
+            let range = start..<min(count, start + Self.commitSize)
+            defer { context.progress?((count + range.upperBound) / 2, count) }
+            return try context.journal.commit(
+                signed.verified(range, for: context.principal), if: preconditions + [authorization.part(range)])
+        }
+    }
+
+    /// The same in one commit, without waiting for it. If this throws, `completion` is not called.
+    func commit(completion: @escaping @Sendable (Result<[Signed], any Error>) -> Void) throws {
+        context.journal.commit(try verified(), if: [authorization], completion: completion)
+    }
+}

@@ -1,0 +1,96 @@
+import CofferEncoding
+import CofferRecords
+import CofferStorage
+import CofferSystem
+
+/// One reading of the clocks. All are in milliseconds.
+package struct JournalTime: Sendable {
+    /// The system's clock, since 1970. It can be set, rightly or wrongly.
+    package let wall: Int
+    /// The journal's clock, by which limits reopen and old tokens expire. It never goes back.
+    package internal(set) var clock: Int
+    /// How far `clock` is known to be ahead of the true time. It is zero until an operator sets the clock right.
+    package internal(set) var skew: Int
+}
+
+/// The journal's clock. It counts the time that has passed, so a system clock that is wrong cannot move it.
+///
+/// While a machine is up, its uptime tells how much time has passed since an earlier reading, also to other processes
+/// through the `JournalPin`. The system's clock is trusted only for the first reading after a boot, and then no further
+/// than the clock of a database server agrees.
+package final class JournalClock: Sendable {
+    /// What the journal's clock showed at one moment of a boot.
+    struct Anchor: Sendable {
+        let boot: String
+        let uptime: Int
+        let clock: Int
+
+        var json: JSON { ["boot": .string(boot), "uptime": .integer(uptime), "clock": .integer(clock)] }
+
+        /// What the clock shows now; nil if the machine has been restarted since.
+        func reckoned(at now: SystemClocks) -> Int? {
+            boot == now.boot && uptime <= now.uptime + tolerance ? clock + now.uptime - uptime : nil
+        }
+    }
+
+    package typealias Source = @Sendable () -> SystemClocks
+
+    /// The system's clock is followed while it is this close, so that the rounding of uptimes never adds up.
+    static let tolerance: Int = 1000
+
+    private let state: Lock<(source: Source, anchor: Anchor?)> = Lock((SystemClocks.now, nil))
+
+    /// Starts afresh on other clocks, such as a test's.
+    package func follow(_ source: @escaping Source) {
+        state.withLock { $0 = (source, nil) }
+    }
+
+    var anchor: Anchor? { state.withLock { $0.anchor } }
+
+    /// `pinned` is another process's anchor, and `serverTime` the store's own clock, if it has one.
+    func read(after tip: JournalTip, pinned: Anchor?, serverTime: () throws -> Int?) rethrows -> JournalTime {
+        let (source, own) = state.withLock { $0 }
+        let now = source()
+        let system = now.wall + tip.skew
+        let reckoned =
+            try own?.reckoned(at: now) ?? pinned?.reckoned(at: now) ?? min(now.wall, serverTime() ?? .max) + tip.skew
+        let clock = max(tip.clock, abs(system - reckoned) <= Self.tolerance ? system : reckoned)
+        state.withLock { $0.anchor = Anchor(boot: now.boot, uptime: now.uptime, clock: clock) }
+        return JournalTime(wall: now.wall, clock: clock, skew: tip.skew)
+    }
+
+    /// The last reading plus the time that has passed since; nil before the first. It reads no store.
+    package var estimate: Int? {
+        let (source, anchor) = state.withLock { $0 }
+        return anchor?.reckoned(at: source())
+    }
+
+    /// Compares the journal's clock with the system's. It has no key, so it takes the store and the pin at their word.
+    package static func diagnose(_ journal: any JournalReader, folder: String) throws -> [Finding] {
+        guard let document = try journal.last().flatMap({ AuthenticatedDocument(data: $0.data) }) else { return [] }
+        let last = try StoredFormat.read("the last journal entry", document.json()) { try JournalEntry($0, mac: "") }
+        let now = SystemClocks.now()
+        let reckoned = JournalPin.unverified(in: folder)?.anchor?.reckoned(at: now)
+        let time = max(last.clock, reckoned ?? now.wall + last.skew) - last.skew
+        let hint = "set the system's clock right; if it is right, run `coffer repin --clock`"
+        if abs(time - now.wall) > 60_000 {
+            let relation = time > now.wall ? "has run ahead of" : "is behind"
+            let times = "it shows \(WallClock.timestamp(time)) at \(WallClock.timestamp(now.wall))"
+            return [Finding(.warning, "the journal's clock \(relation) the system's: \(times)", hint: hint)]
+        }
+        guard last.milliseconds > now.wall + 60_000 else {
+            return [Finding(.fine, "the journal's clock agrees with the system's")]
+        }
+        let message = "the last entry's writer had a clock that was ahead, at \(WallClock.timestamp(last.milliseconds))"
+        return [Finding(.warning, message, hint: "set that machine's clock right; the journal's did not follow it")]
+    }
+}
+
+extension JournalClock.Anchor {
+    init(_ field: JSONField) throws {
+        let fields = try field.object()
+        // `diagnose` reads these unchecked, so they are held to a range in which sums cannot overflow.
+        func time(_ name: String) throws -> Int { min(max(try fields.required(name).integer(), -1 << 60), 1 << 60) }
+        try self.init(boot: fields.required("boot").string(), uptime: time("uptime"), clock: time("clock"))
+    }
+}

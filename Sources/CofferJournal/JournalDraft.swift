@@ -1,0 +1,60 @@
+import CofferEncoding
+import CofferRecords
+import CofferStorage
+import CofferSystem
+
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
+/// A journal entry before it has its place in the chain.
+package struct JournalDraft: Sendable {
+    /// An object's members, without its braces. They are encoded before the journal's lock is taken.
+    let members: ArraySlice<UInt8>
+    /// Members that are added later, usually under the lock. Only these can change the `JournalState`.
+    package var annotations: [JSON.Member] = []
+    /// What the entry can be found by, until a later entry has the same tag.
+    package var tags: [JournalTag] = []
+
+    /// `details` is an object whose members join the entry's own.
+    package init(
+        _ action: JournalAction, outcome: JournalEntry.Outcome = .done, keyName: String? = nil, version: Int? = nil,
+        by principal: Principal, details: JSON = [:]
+    ) {
+        let own = JSON.members([
+            "action": .string(action.name), "outcome": .string(outcome.rawValue), "key": keyName.map(JSON.string),
+            "keyVersion": version.map(JSON.integer), "client": principal.client.map(JSON.string),
+            "requestId": principal.requestID.map(JSON.string),
+            "user": principal.isOperator ? .string(Self.systemUser) : nil,
+        ])
+        self.init(stored: .object(own.memberList + details.memberList))
+    }
+
+    package init(
+        _ action: JournalAction, outcome: JournalEntry.Outcome = .done, key: Key?, by principal: Principal,
+        details: JSON = [:]
+    ) {
+        self.init(action, outcome: outcome, keyName: key?.name, version: key?.version, by: principal, details: details)
+    }
+
+    /// Takes up a draft that `stored` gave.
+    package init(stored object: JSON) {
+        members = object.bytes.dropFirst().dropLast()
+    }
+
+    /// The draft as an object, for keeping it until the journal can take it.
+    package func stored() throws -> JSON { try JSON(parsing: Array("{".utf8) + members + "}".utf8) }
+
+    /// The account that this process runs as, or that became it through sudo.
+    private static let systemUser: String = {
+        let name = getpwuid(getuid()).map { String(cString: $0.pointee.pw_name) } ?? "uid \(getuid())"
+        return environmentValue("SUDO_USER").map { "\(name) (sudo by \($0.prefix(64)))" } ?? name
+    }()
+}
+
+extension JSON {
+    /// An object's members; empty for any other value.
+    package var memberList: [Member] { if case .object(let members) = self { members } else { [] } }
+}

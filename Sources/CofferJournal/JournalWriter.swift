@@ -1,0 +1,88 @@
+import CofferSystem
+
+/// The journal's one writer in this process. Requests that arrive during a commit share the next one (group commit).
+///
+/// A caller that is alone commits on its own thread. Otherwise the journal's thread does, which waits for no pool.
+final class JournalWriter: Sendable {
+    typealias Completion = @Sendable (Result<Void, any Error>) -> Void
+    /// Makes one commit, and gives each request's result.
+    typealias Commit = @Sendable ([AppendRequest]) throws -> [Result<Void, any Error>]
+
+    private struct State {
+        var waiting: [(request: AppendRequest, completion: Completion)] = []
+        /// Whether some thread has taken on the waiting requests.
+        var isCommitting: Bool = false
+        var hasThread: Bool = false
+        var isThreadWanted: Bool = false
+    }
+
+    /// The thread ends after this long without work, so that a wallet which is no longer used can be freed.
+    private static let longestIdle: Duration = .seconds(1)
+
+    private let commit: Commit
+    private let state: Lock<State> = Lock(State())
+
+    init(commit: @escaping Commit) {
+        self.commit = commit
+    }
+
+    /// Returns once the request is decided and its entries are durable.
+    func append(_ request: AppendRequest) throws {
+        ThreadRole.requireMayWait(for: "a commit")
+        let result = Promise<Result<Void, any Error>>()
+        if enqueue(request, completion: result.fulfil), commitWaiting() { handOver() }
+        try result.wait().get()
+    }
+
+    /// Returns at once. `completion` runs on the thread that commits.
+    func append(_ request: AppendRequest, completion: @escaping Completion) {
+        if enqueue(request, completion: completion) { handOver() }
+    }
+
+    /// Returns whether the caller must see to it that the request is committed.
+    private func enqueue(_ request: AppendRequest, completion: @escaping Completion) -> Bool {
+        state.withLock { state in
+            state.waiting.append((request, completion))
+            defer { state.isCommitting = true }
+            return !state.isCommitting
+        }
+    }
+
+    /// Leaves the waiting requests to the journal's thread, or commits them here if no thread can be started.
+    private func handOver() {
+        let hasThread = state.withLock { state in
+            state.hasThread = state.hasThread || (try? startThread(named: "coffer.journal", run)) != nil
+            state.isThreadWanted = state.hasThread
+            return state.hasThread
+        }
+        if hasThread { state.wakeOne() } else { while commitWaiting() {} }
+    }
+
+    @Sendable private func run() {
+        while true {
+            state.wait(until: Deadline(after: Self.longestIdle)) { $0.isThreadWanted ? () : nil }
+            let hasWork = state.withLock { state in
+                (state.hasThread, state.isThreadWanted) = (state.isThreadWanted, false)
+                return state.hasThread
+            }
+            guard hasWork else { return }
+            while commitWaiting() {}
+        }
+    }
+
+    /// Commits all that waits, and returns whether more has come since.
+    private func commitWaiting() -> Bool {
+        let waiting = state.withLock { state in
+            defer { state.waiting = [] }
+            return state.waiting
+        }
+        ThreadRole.journal.assume {
+            let results = Result { try commit(waiting.map(\.request)) }
+            for (index, waiter) in waiting.enumerated() { waiter.completion(results.flatMap { $0[index] }) }
+        }
+        return state.withLock { state in
+            state.isCommitting = !state.waiting.isEmpty
+            return state.isCommitting
+        }
+    }
+}

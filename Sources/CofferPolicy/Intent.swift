@@ -1,0 +1,50 @@
+import CofferBitcoin
+import CofferEncoding
+import CofferEthereum
+
+/// What a request would do. The policy judges it, and the journal records it.
+package enum Intent: Sendable {
+    case ethereum(EthereumIntent)
+    case bitcoin(BitcoinIntent)
+    case createKey
+    case deriveAddresses
+    /// No kind of rule allows this: the proof of a Bitcoin message has the form of a spend.
+    case bitcoinMessage(BitcoinAddress, network: BitcoinNetwork, length: Int)
+
+    /// What the journal records of a request that was refused: an object of bounded size.
+    package var json: JSON? {
+        switch self {
+        case .ethereum(let intent): intent.json
+        case .bitcoin(let intent): intent.json
+        case .bitcoinMessage(let address, let network, let length):
+            [
+                "kind": "bitcoin.message", "chain": "bitcoin", "network": .string(network.rawValue),
+                "from": .string(address.description), "length": .integer(length),
+            ]
+        case .createKey, .deriveAddresses: nil
+        }
+    }
+
+    /// What the journal records of a request that was signed.
+    package var signedJSON: JSON? { if case .bitcoin(let intent) = self { intent.signedJSON } else { json } }
+
+    var kind: Policy.Kind? {
+        switch self {
+        case .ethereum(let intent):
+            switch intent.action {
+            case .transfer: .ethereumTransfer
+            case .tokenTransfer: .ethereumToken
+            case .call: .ethereumCall
+            case .deploy: .ethereumDeploy
+            case .message: .ethereumMessage
+            case .typedData: .ethereumTypedData
+            case .authorization: .ethereumAuthorization
+            case .digest: .digest
+            }
+        case .bitcoin: .bitcoinSpend
+        case .createKey: .createKeys
+        case .deriveAddresses: .deriveAddresses
+        case .bitcoinMessage: nil
+        }
+    }
+}

@@ -1,0 +1,71 @@
+import CofferEnclave
+import CofferEncoding
+import CofferRecords
+
+/// An enclave key that is ready to unwrap.
+struct UnlockedKey: Sendable {
+    /// An enclave that has taken its passphrase.
+    struct Source: Sendable {
+        let spec: EnclaveSpec
+        let enclave: any Enclave
+        /// Gives what was typed without asking again, so that a second key cannot get a mistyped one.
+        let passphrase: Passphrase
+
+        init(_ spec: EnclaveSpec, passphrase: Passphrase, cost: KDFCost) throws {
+            self.spec = spec
+            self.passphrase = passphrase.remembered()
+            enclave = try spec.open(passphrase: self.passphrase, cost: cost)
+            // A passphrase that is missing or mistyped must stop the work before anything is written.
+            if spec.needsPassphrase { _ = try self.passphrase.read() }
+        }
+
+        /// Refuses a passphrase that is too short, unless the machine's software key has it already: keeping that one
+        /// exposes nothing new, and its wallet must still be able to rotate.
+        fileprivate func checkPassphrase(forNewKeyOf machine: Machine) throws {
+            do {
+                try spec.checkNewPassphrase(passphrase, cost: machine.cost)
+            } catch {
+                guard let current = machine.current, current.spec == .software,
+                    (try? enclave.openKey(current.handle())) != nil
+                else { throw error }
+            }
+        }
+    }
+
+    let key: any EnclaveKey
+    let id: String
+    /// Nil for a recovery key.
+    let source: Source?
+
+    var isRecovery: Bool { source == nil }
+
+    init(recoveryKey: some EnclaveKey) {
+        (key, id, source) = (recoveryKey, recoveryKey.publicKey.enclaveKeyID, nil)
+    }
+
+    init(_ handle: EnclaveKeyHandle, in source: Source) throws {
+        key = try source.enclave.openKey(handle)
+        id = handle.publicKey.enclaveKeyID
+        self.source = source
+    }
+
+    /// Opens the machine's current enclave key.
+    init(currentOf machine: Machine, passphrase: Passphrase) throws {
+        guard let slot = machine.current else {
+            throw CofferError(
+                .locked, "this machine has no enclave key", hint: "run `coffer recover` or `coffer join` again")
+        }
+        let handle = try slot.handle()
+        try self.init(handle, in: Source(slot.spec, passphrase: passphrase, cost: machine.cost))
+    }
+
+    /// Makes the machine's pending enclave key. Its label is recorded first, so a kill cannot strand it in a device.
+    static func makePending(in source: Source, directory: WalletDirectory) throws -> UnlockedKey {
+        if let machine = try directory.load() { try source.checkPassphrase(forNewKeyOf: machine) }
+        var slot = try EnclaveSlot(spec: source.spec, folder: directory.identity(forKeyIn: source.spec))
+        try directory.update { $0.pending = slot }
+        slot.fill(with: try source.enclave.makeKey(label: slot.label, for: .agreement))
+        try directory.update { $0.pending = slot }
+        return try UnlockedKey(slot.handle(), in: source)
+    }
+}

@@ -1,0 +1,43 @@
+import CofferCrypto
+import CofferEnclave
+import CofferEncoding
+import CofferJournal
+import CofferKeyFiles
+import CofferRecords
+import CofferSecrets
+
+extension KeyManager {
+    /// The key as the JSON of a version 3 keystore, encrypted under `password`.
+    package func export(_ reference: String, password: SecretBytes) throws -> String {
+        let (key, keystore) = try records.withSnapshot { snapshot in
+            let record = try catalog.record(of: reference, in: snapshot)
+            try RequestSubject(.keyExport, key: record.key).refusing(principal) {
+                try record.key.requireExportable()
+                try snapshot.manifest.requireActive(record.key)
+                try records.directory.machine().cost.requireLongEnough(password, named: "the keystore's password")
+            }
+            // The password is stretched first, so that the key is in the clear only for a moment.
+            let keystore = try Keystore.json(password: password) {
+                try record.prove(with: access.enclaveKey(for: snapshot), walletID: records.authentication.walletID).key
+            }
+            return (record.key, keystore)
+        }
+        try journal.append([JournalDraft(.keyExport, key: key, by: principal, details: ["publicKey": .string(key.publicKey.description)])])
+        return keystore.description
+    }
+}
+
+extension Key {
+    fileprivate func requireExportable() throws {
+        guard isExportable else {
+            throw CofferError(
+                .refused, "the key \(reference) was not made exportable",
+                hint: "that cannot be changed: move its funds to a key that was, or keep it with `coffer backup`")
+        }
+        guard kind == .single else {
+            throw CofferError(
+                .refused, "\(reference) is an hd key, and a keystore holds only a single key",
+                hint: "keep it with `coffer backup`; its root alone would have none of its addresses")
+        }
+    }
+}

@@ -1,0 +1,42 @@
+import CofferEncoding
+import CofferRecords
+
+extension Manifest {
+    /// The record with its key's state; nil for one that a stopped command left half made or half deleted.
+    package func applied(to record: KeyRecord) throws -> KeyRecord? {
+        let history = history(of: record.key.name)
+        guard !history.deleted.contains(record.key.version) else {
+            throw CofferError(
+                .damaged, "the key \(record.key.reference) was deleted, and its item has been put back",
+                hint:
+                    "find out what wrote to the keychain; `coffer key delete \(record.key.reference)` removes it again")
+        }
+        guard history.has(record.key.version) else { return nil }
+        var record = record
+        record.key.state = history.disabled.contains(record.key.version) ? .disabled : .active
+        return record
+    }
+
+    package func requireActive(_ key: Key) throws {
+        let history = history(of: key.name)
+        guard history.has(key.version) else { throw CofferError.noKey(key.reference) }
+        guard !history.disabled.contains(key.version) else {
+            throw CofferError(
+                .refused, "the key \(key.reference) is disabled", hint: "run `coffer key enable \(key.reference)`")
+        }
+    }
+
+    /// A version that was rotated out still signs, so that it can be swept, but new payments must not be led to it.
+    package func requireNewest(_ key: Key) throws {
+        guard let newest = history(of: key.name).newest, newest != key.version else { return }
+        throw CofferError(
+            .refused, "the key \(key.reference) was rotated out, and gives no new addresses",
+            hint: "use \(key.name)@\(newest), or ask for an address of the old version by its index")
+    }
+}
+
+extension CofferError {
+    package static func noKey(_ reference: String) -> CofferError {
+        CofferError(.notFound, "there is no key \(reference.quoted)", hint: "run `coffer key list`")
+    }
+}

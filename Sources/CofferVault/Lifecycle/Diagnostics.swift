@@ -1,0 +1,161 @@
+import CofferEnclave
+import CofferEncoding
+import CofferJournal
+import CofferRecords
+import CofferSecrets
+import CofferStorage
+import CofferSystem
+
+/// What can be learnt of this build, this machine and a wallet without a passphrase. It changes nothing.
+package struct Diagnostics: Sendable {
+    package enum Topic: String, Sendable {
+        case build, devices, memory, wallet, enclave, keychain, clock
+    }
+
+    package private(set) var findings: [(topic: Topic, finding: Finding)] = []
+
+    /// No device or server is opened but the wallet's own, or the `enclave` and `keychain` named in their place.
+    package init(folder: String, enclave: EnclaveSpec?, keychain: KeychainSpec?, passphraseFile: String?) {
+        var machine: Machine?
+        add(.build, Self.build)
+        add(.devices, EnclaveSpec.findDevices())
+        add(.memory, Finding.catching(Self.memory))
+        add(
+            .wallet,
+            Finding.catching {
+                do {
+                    let found = try WalletDirectory(folder: folder).machine()
+                    machine = found
+                    return try Self.wallet(found, in: folder)
+                } catch let error as CofferError where error.code == .notFound {
+                    return [Finding(.fine, error.message, hint: error.hint)]
+                }
+            })
+        if let passphraseFile { add(.wallet, Finding.catching { try Self.passphraseFile(passphraseFile) }) }
+        add(.enclave, (enclave ?? machine?.current?.spec)?.diagnose() ?? [])
+        if let slot = machine?.current, enclave ?? slot.spec == slot.spec { add(.enclave, Self.ownKey(slot)) }
+        let named = keychain.map { spec in Finding.catching { try spec.forNewWallet().diagnose(folder: nil) } }
+        add(.keychain, named ?? machine?.keychain.diagnose(folder: folder) ?? [])
+        // A keychain that cannot be opened was reported above.
+        if let machine, keychain == nil, problems.isEmpty {
+            add(
+                .clock,
+                Finding.catching {
+                    try JournalClock.diagnose(WalletDirectory(folder: folder).storage(for: machine).journal, folder: folder)
+                })
+        }
+    }
+
+    package var problems: [Finding] { findings.map(\.finding).filter { $0.level == .problem } }
+
+    package var json: JSON {
+        let entries: [JSON] = findings.map { topic, finding in
+            .members([
+                "topic": .string(topic.rawValue), "level": .string(finding.level.rawValue),
+                "message": .string(finding.message), "hint": finding.hint.map(JSON.string),
+            ])
+        }
+        return [
+            "healthy": .bool(problems.isEmpty), "enclaves": .strings(EnclaveSpec.Kind.inThisBuild.map(\.rawValue)),
+            "keychains": .strings(KeychainSpec.Kind.inThisBuild.map(\.rawValue)), "findings": .array(entries),
+        ]
+    }
+
+    private mutating func add(_ topic: Topic, _ new: [Finding]) {
+        findings += new.map { (topic, $0) }
+    }
+
+    /// A back end that was left out is a problem only for a wallet that uses it, and is reported there.
+    private static var build: [Finding] {
+        let (enclaves, keychains) = (EnclaveSpec.Kind.inThisBuild, KeychainSpec.Kind.inThisBuild)
+        let absences =
+            EnclaveSpec.Kind.allCases.filter { !enclaves.contains($0) && $0 != .apple }.map(\.leftOut)
+            + KeychainSpec.Kind.allCases.filter { !keychains.contains($0) && $0 != .apple }.map(\.leftOut)
+        return [
+            Finding(.fine, "enclaves: \(enclaves.map(\.rawValue).listed())"),
+            Finding(.fine, "keychains: \(keychains.map(\.rawValue).listed())"),
+        ] + absences.map { Finding(.fine, $0.message, hint: $0.hint) }
+    }
+
+    private static func memory() throws -> [Finding] {
+        let protection = try SecretMemory.protection()
+        var findings = [
+            protection.isHidden
+                ? Finding(.fine, "secrets lie in pages that are locked, and hidden from the kernel's own map")
+                : Finding(
+                    .warning, "secrets lie in locked pages, which root can read",
+                    hint: "on Linux 5.14 or later, boot with secretmem.enable=1, and let a sandbox allow memfd_secret")
+        ]
+        if !protection.wipesOpenSSLHeap {
+            findings.append(
+                Finding(
+                    .warning, "OpenSSL was in use before Coffer was loaded, and so does not wipe what it frees",
+                    hint: "link Coffer into the program, and preload no library that starts OpenSSL"))
+        }
+        if protection.lockableBytes < 4 << 20 {
+            findings.append(
+                Finding(
+                    .warning,
+                    "only \(protection.lockableBytes >> 10) KiB may be locked, which a large key file could use up",
+                    hint: "raise the limit to 8 MiB (ulimit -l, or LimitMEMLOCK in systemd)"))
+        }
+        return findings
+    }
+
+    private static func wallet(_ machine: Machine, in folder: String) throws -> [Finding] {
+        var findings = [Finding(.fine, "the wallet \(machine.walletID) is in \(Path.quoted(folder))")]
+        let names = try Path.names(in: folder)
+        // The keychain looks at its own files.
+        let paths = [folder] + names.filter { !$0.contains(".sqlite") }.map { Path.join(folder, $0) }
+        let exposed = try paths.compactMap(exposure)
+        findings += exposed.isEmpty ? [Finding(.fine, "its folder is its owner's alone")] : exposed
+        findings += RecoveryFile.candidates(in: folder).map {
+            Finding(
+                .warning, "\(Path.quoted($0.path)) in the wallet's folder may be a recovery file, which needs no enclave",
+                hint: "if it is one, move it offline: `coffer serve` and `coffer enclave rotate` refuse to run beside it")
+        }
+        let states = [
+            (machine.cost == .low, "it was made with --kdf-cost low", "use it only for tests"),
+            (machine.stage == .joining, "this machine has asked to join it", "run `coffer enclave approve` on another"),
+            (
+                machine.pending != nil || machine.previous != nil, "a rotation is under way, or was stopped",
+                "if it was stopped, run the same `coffer enclave rotate` again"
+            ),
+        ]
+        findings += machine.undestroyed.map { key in
+            let retry = "connect it and run `coffer enclave rotate`, or \(key.spec.stepsToDestroyKey(label: key.label))"
+            let isOwn = (try? WalletDirectory(folder: folder).isFolder(key.folder)) == true
+            return Finding(.warning, key.warning, hint: isOwn ? retry : key.adviceElsewhere)
+        }
+        return findings + states.filter(\.0).map { Finding(.warning, $0.1, hint: $0.2) }
+    }
+
+    /// A device that does not answer is reported with the device.
+    private static func ownKey(_ slot: EnclaveSlot) -> [Finding] {
+        Finding.catching {
+            _ = try slot.handle()
+            guard slot.spec.keepsKeys, let isShown = try? slot.spec.showsKey(label: slot.label) else { return [] }
+            if isShown { return [Finding(.fine, "it has this machine's enclave key")] }
+            return [
+                Finding(
+                    .problem, "it does not show this machine's enclave key: it was cleared or wiped, or is another one",
+                    hint: "if the wallet does not open, use the device that has the key, or run `coffer recover`")
+            ]
+        }
+    }
+
+    /// The file is not read, and one that is missing is not named: the name might be the passphrase itself.
+    private static func passphraseFile(_ path: String) throws -> [Finding] {
+        guard (try? Path.status(of: path)) != nil else {
+            return [Finding(.warning, "the passphrase file is missing or out of reach", hint: "check its path")]
+        }
+        return try exposure(of: path).map { [$0] } ?? []
+    }
+
+    private static func exposure(of path: String) throws -> Finding? {
+        guard let status = try Path.status(of: path), status.permissions & 0o077 != 0 else { return nil }
+        return Finding(
+            .warning, "\(Path.quoted(path)) is open to other users",
+            hint: "run chmod \(status.isFolder ? 700 : 600) on it")
+    }
+}

@@ -1,0 +1,49 @@
+import CofferEnclave
+import CofferEncoding
+import CofferRecords
+import CofferStorage
+
+/// A wallet at a glance.
+package struct WalletStatus: Sendable {
+    /// The wallet's id.
+    package let walletID: String
+    /// The enclave that holds this machine's key.
+    package let enclave: EnclaveSpec
+    /// Where the items are.
+    package let keychain: KeychainSpec
+    /// How many names have a key.
+    package let keyCount: Int
+    /// How many keys, counting each version, no backup holds yet.
+    package let keysSinceBackup: Int
+    /// Whether the wallet has a recovery key.
+    package let hasRecoveryKey: Bool
+    /// Whether a rotation on this machine was stopped, or is under way.
+    package let isRotating: Bool
+    /// What a guess at the software enclave's passphrase costs.
+    package let kdfCost: KDFCost
+
+    package var json: JSON {
+        [
+            "walletId": .string(walletID), "enclave": .string(enclave.description),
+            "keychain": .string(keychain.description),
+            "keys": .integer(keyCount), "keysSinceBackup": .integer(keysSinceBackup), "recovery": .bool(hasRecoveryKey),
+            "rotating": .bool(isRotating), "kdfCost": .string(kdfCost.rawValue),
+        ]
+    }
+}
+
+extension Vault {
+    /// Counts the keys without reading them; `verify` is what checks them.
+    package func status() throws -> WalletStatus {
+        let manifest = try records.snapshot().manifest
+        let machine = try records.directory.machine()
+        let items = try records.keychain.count(service: ItemKind.key.service)
+        let olderVersions = manifest.histories.values.reduce(0) { $0 + max(0, $1.versions.count - 1) }
+        return WalletStatus(
+            walletID: id, enclave: machine.current?.spec ?? .software, keychain: machine.keychain,
+            keyCount: max(0, items - olderVersions),
+            keysSinceBackup: max(0, items - manifest.backup.keyCount),
+            hasRecoveryKey: !manifest.recoveryKeyIDs.isEmpty,
+            isRotating: machine.pending != nil || machine.previous != nil, kdfCost: machine.cost)
+    }
+}

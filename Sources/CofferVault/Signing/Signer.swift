@@ -1,0 +1,102 @@
+import CofferCrypto
+import CofferEncoding
+import CofferJournal
+import CofferPolicy
+import CofferRecords
+import CofferSecrets
+import CofferSystem
+
+/// Unwraps keys, signs with them, and wipes them. It is the only code that sees a key in the clear for signing.
+package final class Signer {
+    private let access: EnclaveAccess
+    private let walletID: [UInt8]
+    /// For a session, the keys that it has unwrapped so far. Otherwise nil.
+    private var held: [String: KeySecret]?
+
+    init(access: EnclaveAccess, walletID: [UInt8], holdsKeys: Bool) {
+        (self.access, self.walletID, held) = (access, walletID, holdsKeys ? [:] : nil)
+    }
+
+    /// Wipes the keys that a session held.
+    package func close() { held = nil }
+
+    /// Signs all the jobs, and unwraps each key once. `made` is told of signatures as they are made.
+    package func sign<Output>(_ jobs: [SigningJob<Output>], in snapshot: Snapshot, made: @Sendable (Int) -> Void) throws
+        -> SignedJobs<Output>
+    {
+        var groups: [SigningJob<Output>.Part] = []
+        var groupOfKey: [String: Int] = [:]
+        let places = jobs.map { job in
+            job.parts.map { part in
+                let group = groupOfKey[part.record.account] ?? groups.count
+                if group == groups.count {
+                    groupOfKey[part.record.account] = group
+                    groups.append((part.record, []))
+                }
+                defer { groups[group].requests += part.requests }
+                return (
+                    group: group,
+                    range: groups[group].requests.count..<groups[group].requests.count + part.requests.count
+                )
+            }
+        }
+        let signed = try sign(groups, with: access.enclaveKey(for: snapshot), made: made)
+        return SignedJobs(jobs: jobs, signatures: places.map { $0.map { Array(signed[$0.group][$0.range]) } })
+    }
+
+    private func sign(
+        _ groups: [(record: KeyRecord, requests: [DigestRequest])], with enclaveKey: UnlockedKey,
+        made: @Sendable (Int) -> Void
+    ) throws -> [[Signature]] {
+        guard held != nil else {
+            return try Parallel.map(groups, size: 8) { [walletID] record, requests in
+                requests.isEmpty
+                    ? [] : try record.unwrap(with: enclaveKey, walletID: walletID).sign(requests, made: made)
+            }
+        }
+        return try groups.map { record, requests in
+            if requests.isEmpty { return [] }
+            let secret = try held?[record.account] ?? record.unwrap(with: enclaveKey, walletID: walletID)
+            held?[record.account] = secret
+            return try secret.sign(requests, made: made)
+        }
+    }
+}
+
+/// Signatures that have been made. The only way to them is through verification and then a commit.
+package struct SignedJobs<Output: Sendable>: Sendable {
+    fileprivate let jobs: [SigningJob<Output>]
+    /// For each job, the signatures of each part.
+    fileprivate let signatures: [[[Signature]]]
+
+    /// Verifies the signatures of some of the jobs, and gives their results with the entries that must be durable first.
+    package func verified(_ range: Range<Int>, for principal: Principal) throws -> Uncommitted<[Output]> {
+        let finished = try Parallel.flatMap(count: range.count, size: 32) { offsets in
+            try offsets.map { try finish(range.lowerBound + $0, for: principal) }
+        }
+        // These are no key paths because generic code builds one anew on each call.
+        return Uncommitted(finished.map { $0.output }, entries: finished.map { $0.entry })
+    }
+
+    /// Verifying also proves that the key which was unwrapped is the recorded one.
+    private func finish(_ index: Int, for principal: Principal) throws -> (output: Output, entry: JournalDraft) {
+        let (job, signatures) = (jobs[index], signatures[index])
+        for (part, signatures) in zip(job.parts, signatures) {
+            _ = try Parallel.flatMap(count: part.requests.count, size: 64) { range -> [Never] in
+                guard range.allSatisfy({ part.requests[$0].isAnswered(by: signatures[$0]) }) else {
+                    throw CofferError(
+                        .failed,
+                        "a signature by the key \(part.record.key.reference) failed its verification, and was thrown away",
+                        hint: "run `coffer verify`, and test this machine's memory")
+                }
+                return []
+            }
+        }
+        let (output, hash) = try job.assemble(signatures)
+        let details = JSON.members(["hash": .string(hash), "intent": job.subject.intent?.signedJSON])
+        return (
+            output,
+            JournalDraft(job.subject.action, outcome: .signed, key: job.subject.keys.first, by: principal, details: details)
+        )
+    }
+}
