@@ -36,7 +36,7 @@ public struct EthereumAddress: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The address of the account that `publicKey` controls.
-    public init(_ publicKey: PublicKey) {
+    package init(_ publicKey: PublicKey) {
         let hash = publicKey.uncompressed.dropFirst().withUnsafeBytes { Keccak256.hash($0) }
         self = hash.bytes.suffix(Self.count).withUnsafeBytes(EthereumAddress.init(loading:))
     }
@@ -62,7 +62,8 @@ public struct EthereumAddress: Hashable, Sendable, CustomStringConvertible {
             let hash = Keccak256.hash(UnsafeRawBufferPointer(UnsafeBufferPointer(rebasing: text[2...]))).bytes
             return String(unsafeUninitializedCapacity: text.count) { output in
                 _ = output.initialize(fromContentsOf: text)
-                // Only letters have the bit 0x40, so this takes 0x20 from each letter whose nibble has its top bit.
+                // EIP-55 capitalizes a letter if the top bit of the matching nibble of the hash is set. Among hex
+                // digits only letters have the bit 0x40, and clearing their bit 0x20 capitalizes them.
                 for index in 0..<Self.count {
                     output[2 + 2 * index] ^= text[2 + 2 * index] >> 1 & hash[index] >> 2 & 0x20
                     output[3 + 2 * index] ^= text[3 + 2 * index] >> 1 & hash[index] << 2 & 0x20
@@ -72,7 +73,7 @@ public struct EthereumAddress: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    var isZero: Bool { head == 0 && middle == 0 && tail == 0 }
+    var isZero: Bool { self == .zero }
 
     func withBytes<Value>(_ body: (UnsafeRawBufferPointer) -> Value) -> Value {
         withUnsafeBytes(of: (head, middle, tail), body)

@@ -36,7 +36,7 @@ public struct EthereumAmount: Hashable, Comparable, Sendable, CustomStringConver
 
     var inGwei: String { Units.format(wei, decimals: 9) + " gwei" }
 
-    /// Two factors of 64 bits cannot overflow 256.
+    /// The fallback is never used, because the product of two 64-bit numbers fits in 256 bits.
     private static func scaled(_ count: UInt64, by unit: UInt64) -> EthereumAmount {
         .wei(UInt256(count).multiplied(by: unit) ?? .max)
     }

@@ -30,13 +30,13 @@ public struct EthereumAuthorization: Hashable, Sendable {
     fileprivate init(_ fields: JSONFields, chainID: UInt256) throws {
         self.init(
             chainID: chainID,
-            delegate: try fields.agreed("address", "contractAddress") { try $0.address() }
+            delegate: try fields.aliased("address", "contractAddress") { try $0.address() }
                 ?? fields.required("address").address(),
             nonce: try fields.required("nonce").quantity64())
     }
 
     /// The hash that is signed.
-    public var digest: Digest32 {
+    package var digest: Digest32 {
         var writer = RLPWriter(prefix: 0x05)
         writer.list(write)
         return Keccak256.hash(writer.output)
@@ -77,8 +77,8 @@ public struct EthereumSignedAuthorization: Hashable, Sendable {
         self.signature = signature
     }
 
-    /// The account that delegates, or nil if the signature is invalid, in which case nodes pass over it.
-    public var signer: EthereumAddress? { signature.canonicalSigner(of: authorization.digest) }
+    /// The account that delegates, or nil if the signature is invalid. Nodes skip an invalid authorization.
+    package var signer: EthereumAddress? { signature.canonicalSigner(of: authorization.digest) }
 }
 
 extension EthereumSignedAuthorization {
@@ -89,7 +89,7 @@ extension EthereumSignedAuthorization {
         let fields = try json.object(
             allowing: EthereumAuthorization.fieldNames + (nested == nil ? parts : ["signature"]))
         let signature = nested ?? fields
-        let hasOddY = try signature.agreed("yParity", "v", reading: Self.hasOddY)
+        let hasOddY = try signature.aliased("yParity", "v", reading: Self.hasOddY)
         self.init(
             try EthereumAuthorization(fields, chainID: fields.required("chainId").quantity()),
             signature: EthereumSignature(

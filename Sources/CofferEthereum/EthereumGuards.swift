@@ -1,8 +1,10 @@
 import CofferEncoding
 
-/// The checks that catch a costly slip before a key is unwrapped. They hold for the operator too, unlike the policy.
+/// Safety checks that catch costly mistakes before a key is unwrapped. Unlike the policy, they also apply to the
+/// operator.
 ///
-/// A client is bound by both, so to use a rule whose `maxFee` is over the default, raise it here too.
+/// A client must pass both the guards and the policy. To use a rule whose `maxFee` is over the default, raise `maxFee`
+/// here too.
 public struct EthereumGuards: Hashable, Sendable {
     /// The most that a transaction may be able to cost in fees, blob gas included; nil for no cap.
     public var maxFee: EthereumAmount?
@@ -21,14 +23,15 @@ public struct EthereumGuards: Hashable, Sendable {
         self.allowsBurn = allowsBurn
     }
 
-    /// For a client with no guards of its own. The policy keeps the default ones, unless a rule has its own fee cap.
+    /// The guards for a client that sets none. They leave the fee cap and the chain id check to the policy, which
+    /// applies the defaults unless a rule has its own fee cap.
     package static func leftToPolicy(onlyChain: UInt256?) -> EthereumGuards {
         var guards = EthereumGuards(maxFee: nil, allowsUnprotected: true)
         guards.onlyChain = onlyChain
         return guards
     }
 
-    /// Throws `refused` if a guard stands against the intent.
+    /// Throws `refused` if the intent fails one of the checks.
     package func check(_ intent: EthereumIntent) throws {
         if let onlyChain, intent.isUnprotected || intent.chainID ?? onlyChain != onlyChain {
             throw CofferError(

@@ -17,11 +17,11 @@ public struct EthereumMessage: Hashable, Sendable {
         self.init(bytes: Array(text.utf8))
     }
 
-    /// Two digits for each byte, and room for line ends.
+    /// The size limit of a message in hex, which allows two digits for each byte and some line ends.
     package static let hexLimit: SizeLimit = SizeLimit(
         "a message in hex", mebibytes: 2 * SizeLimit.message.mebibytes + 8)
 
-    /// The message that a file spells in hex.
+    /// Reads a message from the contents of a file in hex.
     package init(parsingHex saved: [UInt8]) throws {
         // The text may be very long, so it is not copied just to drop a byte order mark.
         let (encoding, markCount) = saved.withUnsafeBytes(SavedText.encoding)
@@ -35,10 +35,10 @@ public struct EthereumMessage: Hashable, Sendable {
     }
 
     /// The hash that is signed.
-    public var digest: Digest32 { Keccak256.hash("\u{19}Ethereum Signed Message:\n\(bytes.count)".utf8 + bytes) }
+    package var digest: Digest32 { Keccak256.hash("\u{19}Ethereum Signed Message:\n\(bytes.count)".utf8 + bytes) }
 
     /// Whether the account at `address` made `signature` of this message.
-    public func isSigned(by address: EthereumAddress, with signature: EthereumSignature) -> Bool {
+    package func isSigned(by address: EthereumAddress, with signature: EthereumSignature) -> Bool {
         signature.signer(of: digest) == address
     }
 

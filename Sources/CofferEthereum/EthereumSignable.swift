@@ -1,22 +1,23 @@
 import CofferCrypto
 import CofferEncoding
 
-/// A request as the wallet meets it: checked, judged by its intent, signed as one digest, and put together.
+/// Something that an Ethereum key can sign. The wallet checks its `intent`, signs its `digest`, and builds the result
+/// with `signed(with:by:)`.
 package protocol EthereumSignable: Sendable {
     associatedtype Signed: Sendable
 
-    /// What the journal calls the signing of this kind of request.
+    /// The action under which the journal records a signature of this kind.
     static var journalAction: String { get }
-    /// The hash by which the chain knows the result, if it does.
+    /// The transaction hash of the result, or nil if it is not a transaction.
     static func hash(of signed: Signed) -> Digest32?
 
     /// The hash that the key signs.
     var digest: Digest32 { get }
-    /// The account that the request itself says must sign it.
+    /// The signer that the request names, if it names one.
     var from: EthereumAddress? { get }
     /// What the request would do if `signer` signed it.
     func intent(from signer: EthereumAddress?) -> EthereumIntent
-    /// The result, from a signature that the caller has verified to be `signer`'s.
+    /// Builds the result. The caller must have verified that `signature` is `signer`'s.
     func signed(with signature: EthereumSignature, by signer: EthereumAddress) -> Signed
 }
 

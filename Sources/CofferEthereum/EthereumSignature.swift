@@ -10,7 +10,7 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
     /// Whether the point's y is odd: `yParity` is 1, or `v` is 28.
     public let hasOddY: Bool
 
-    /// Takes the parts as they are, and leaves it to ``signer(of:)`` to judge them.
+    /// Makes a signature from its parts, without checking that they are in range.
     public init(r: UInt256, s: UInt256, hasOddY: Bool) {
         self.r = r
         self.s = s
@@ -37,7 +37,7 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
         try self.init(bytes: bytes)
     }
 
-    /// Ethereum has no spelling for the recovery ids 2 and 3, which one signature in 2¹²⁷ needs.
+    /// Throws for the recovery ids 2 and 3, which Ethereum cannot encode. About one signature in 2¹²⁷ has them.
     package init(_ signature: Signature) throws {
         try self.init(bytes: signature.bytes + [27 + signature.recoveryID])
     }
@@ -48,12 +48,13 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
     /// The 65 bytes in hex, after `0x`.
     public var description: String { bytes.prefixedHex }
 
-    /// The account that made this signature of `digest`, or nil if none can have. Like `ecrecover`, it takes a high s.
-    public func signer(of digest: Digest32) -> EthereumAddress? {
+    /// Recovers the account that signed `digest`, or returns nil if the signature is invalid. Like `ecrecover`, it
+    /// accepts a high s.
+    package func signer(of digest: Digest32) -> EthereumAddress? {
         recoverable?.signer(of: digest).map(EthereumAddress.init)
     }
 
-    /// As `signer(of:)`, under the rule for transactions and authorizations, whose s must be low.
+    /// Like `signer(of:)`, but it requires a low s, as transactions and authorizations do.
     func canonicalSigner(of digest: Digest32) -> EthereumAddress? {
         recoverable?.hasLowS == true ? signer(of: digest) : nil
     }

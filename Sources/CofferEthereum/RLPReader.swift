@@ -1,9 +1,10 @@
 import CofferCrypto
 import CofferEncoding
 
-/// Reads RLP in its one canonical spelling, so that what is decoded encodes to the same bytes again.
+/// Reads canonical RLP only, so that whatever is decoded encodes to the same bytes again.
 ///
-/// The caller asks for each field by name and kind. Nothing recurses, so no input nests deeper than its format does.
+/// The caller asks for each field by name and kind. The reader never recurses on its own, so deeply nested input cannot
+/// overflow the stack.
 struct RLPReader {
     private var rest: ArraySlice<UInt8>
 
@@ -49,7 +50,7 @@ struct RLPReader {
         return elements
     }
 
-    /// An integer of any size.
+    /// Reads the big-endian bytes of an integer of any size.
     mutating func digits(_ name: StaticString) throws -> ArraySlice<UInt8> {
         let digits = try bytes(name)
         guard digits.first != 0 else { throw Self.reject(name, "has a leading zero, which is not canonical") }
@@ -90,7 +91,7 @@ struct RLPReader {
         return EthereumSignature(r: try quantity("r"), s: try quantity("s"), hasOddY: parity == 1)
     }
 
-    /// Refuses whatever is left over.
+    /// Throws if any bytes are left unread.
     func finish(_ subject: StaticString) throws {
         guard isAtEnd else {
             throw CofferError(.badInput, "more bytes follow the last field of \(subject)", hint: Self.hint)

@@ -4,7 +4,7 @@ import CofferEncoding
 struct RLPWriter {
     private(set) var output: [UInt8] = []
 
-    /// Starts with the byte that tells one kind of signed object from another, if there is one.
+    /// Starts the output with `prefix`, the type byte of a typed transaction or an authorization.
     init(prefix: UInt8? = nil) {
         output.reserveCapacity(240)
         if let prefix { output.append(prefix) }
@@ -29,7 +29,7 @@ struct RLPWriter {
         if let small = value.uint64 { append(small) } else { append(value.minimalBytes) }
     }
 
-    /// No address, which asks for a new contract, is the empty string.
+    /// A nil address, which asks for a new contract, is encoded as the empty string.
     mutating func append(_ address: EthereumAddress?) {
         if let address { address.withBytes { append($0) } } else { append([UInt8]()) }
     }
@@ -41,7 +41,7 @@ struct RLPWriter {
         append(signature.s)
     }
 
-    /// A list of all that `fields` appends.
+    /// Appends a list whose elements are whatever `fields` appends.
     mutating func list(_ fields: (inout RLPWriter) -> Void) {
         let start = output.count
         fields(&self)

@@ -42,10 +42,10 @@ public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
     public var description: String { Self.checksummed(body) }
 
     /// A descriptor with its checksum for each branch, receiving first: the form that every wallet reads.
-    public var branches: [String] { DescriptorText.branches(of: body).map(Self.checksummed) }
+    package var branches: [String] { DescriptorText.branches(of: body).map(Self.checksummed) }
 
     /// Whether it has an address for each index, rather than only one.
-    public var isRanged: Bool { keys.contains(where: \.isRanged) }
+    package var isRanged: Bool { keys.contains(where: \.isRanged) }
 
     /// Whether its keys are tpubs.
     package var isForTestNetwork: Bool { keys.contains(where: \.isForTestNetwork) }
@@ -64,7 +64,7 @@ public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
     package var branchCount: Int { keys.map(\.branches.count).max() ?? 1 }
 
     /// The address at `index` of the receive or the change branch.
-    public func address(at index: UInt32 = 0, change: Bool = false, network: BitcoinNetwork = .mainnet) throws
+    package func address(at index: UInt32 = 0, change: Bool = false, network: BitcoinNetwork = .mainnet) throws
         -> BitcoinAddress
     {
         guard !change || branchCount == 2 else {
@@ -87,7 +87,8 @@ public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
         try expression.scripts(with: keys.map { (try $0.key(branch: branch, index: index), $0.length) })
     }
 
-    /// The index that a PSBT's derivations point to, if they point into this descriptor. Only the script proves it.
+    /// The index in this descriptor that a PSBT's derivations point to, if any. It is only a claim until the script at
+    /// that index is compared.
     func index(suggestedBy derivations: [Derivation]) -> UInt32? {
         guard isRanged else { return 0 }
         for derivation in derivations {
@@ -97,7 +98,7 @@ public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Whether either branch has `script` at `index`.
-    func gives(_ script: Script, at index: UInt32) throws -> Bool {
+    func produces(_ script: Script, at index: UInt32) throws -> Bool {
         try (0..<branchCount).contains { try scripts(branch: $0, index: index).contains(script) }
     }
 
@@ -111,7 +112,8 @@ public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension BitcoinDescriptor {
-    /// The version of `source`'s key that the descriptor holds. An origin that names the key must be true.
+    /// Returns the version of `source`'s key that the descriptor contains. Throws if there is none, or if an origin has
+    /// our fingerprint but another key.
     package func version(heldIn source: some BitcoinKeySource) throws -> BitcoinKeyVersion {
         let finder = try KeyFinder(source, origins: keys.map(\.origin), wantsChainCodes: true)
         var held: Int?

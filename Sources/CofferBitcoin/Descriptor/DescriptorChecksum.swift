@@ -11,7 +11,7 @@ enum DescriptorChecksum {
     private static let code: BCHCode = BCHCode(
         length: length, generator: [0xF5_DEE5_1989, 0xA9_FDCA_3312, 0x1B_AB10_E32D, 0x37_06B1_677A, 0x64_4D62_6FFD])
 
-    /// Nil if the text has a character that no descriptor may have.
+    /// Returns the checksum, or nil if the text has a character that descriptors do not allow.
     static func of(_ body: String) -> String? {
         let positions = body.utf8.compactMap { characters.firstIndex(of: $0).map(UInt8.init) }
         guard positions.count == body.utf8.count else { return nil }

@@ -14,7 +14,8 @@ struct DescriptorKey: Sendable {
     /// For each branch, the steps from the extended key to just before any `*`.
     let branches: [[UInt32]]
     let isRanged: Bool
-    /// For each branch, the key after those steps; empty if one is hardened, which only the secret could take.
+    /// For each branch, the key after those steps. It is empty if a step is hardened, since deriving that needs the
+    /// private key.
     private let parents: [ExtendedPublicKey]
 
     init(parsing text: Substring) throws {
@@ -53,12 +54,12 @@ struct DescriptorKey: Sendable {
         return isRanged ? try parent.childKey(index) : parent.publicKey
     }
 
-    /// The way from the origin's root to `key(branch:index:)`.
+    /// The derivation path from the origin's root to `key(branch:index:)`.
     func path(branch: Int, index: UInt32) -> DerivationPath {
         DerivationPath(steps: origin.path.steps + branches[min(branch, branches.count - 1)] + (isRanged ? [index] : []))
     }
 
-    /// The index at which this expression gives the key from `other`, if it gives it at all.
+    /// Returns the index at which this expression derives the key whose origin is `other`, or nil if it never does.
     func index(of other: KeyOrigin) -> UInt32? {
         guard isRanged, other.fingerprint == origin.fingerprint, let index = other.path.steps.last,
             index < DerivationPath.hardened

@@ -66,7 +66,7 @@ struct DescriptorParser {
         guard digits.utf8.allSatisfy(\.isASCIIDigit), let threshold = Int(digits), threshold >= 1,
             threshold <= members.count
         else { throw CofferError.descriptor("has a threshold that is not a number from 1 to the count of its keys") }
-        let limit = place == .tr ? Condition.tapMultisigKeyLimit : Condition.multisigKeyLimit
+        let limit = place == .tr ? ScriptTemplate.tapMultisigKeyLimit : ScriptTemplate.multisigKeyLimit
         guard members.count <= limit,
             place != .sh || members.reduce(3, { $0 + 1 + $1.length }) <= Self.redeemScriptLimit
         else { throw CofferError.descriptor("has more keys than a multisig \(place.rawValue) can hold") }

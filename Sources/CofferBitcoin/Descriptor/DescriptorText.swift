@@ -18,7 +18,7 @@ enum DescriptorText {
         }
         if bodies.dropFirst().allSatisfy(Set([first] + branches(of: first)).contains) { return first }
         guard bodies.count == 2, let joined = joining(receive: first, change: bodies[1]) else {
-            // A fault in one of them is the likelier cause, and the more useful to hear of.
+            // A syntax error in one of the descriptors is the more likely cause, so report that first.
             for body in bodies.prefix(3) { _ = try DescriptorParser.parse(body) }
             throw CofferError(
                 .badInput, "there are \(bodies.count) descriptors, which are not the two branches of one",
@@ -27,14 +27,15 @@ enum DescriptorText {
         return joined
     }
 
-    /// The descriptor once for each side of its `<a;b>` steps.
+    /// Expands the `<a;b>` steps into one descriptor for each branch.
     static func branches(of body: String) -> [String] {
         guard body.contains("<") else { return [body] }
         let pieces = body.split(omittingEmptySubsequences: false) { $0 == "<" || $0 == ";" || $0 == ">" }
         return [2, 1].map { other in pieces.enumerated().filter { $0.offset % 3 != other }.map(\.element).joined() }
     }
 
-    /// Nil unless the two differ only in steps that come just before a `*`.
+    /// Merges a receive and a change descriptor into one with `<a;b>` steps. Returns nil unless they differ only in the
+    /// steps just before a `*`.
     private static func joining(receive: String, change: String) -> String? {
         let (left, right) = (receive.split(separator: "/"), change.split(separator: "/"))
         guard left.count == right.count else { return nil }
@@ -73,7 +74,7 @@ enum DescriptorText {
         return rest.count == DescriptorChecksum.length && rest.allSatisfy(Bech32.alphabet.contains)
     }
 
-    /// Tells a WIF or an xprv by its shape, so that it is never decoded into memory that is not wiped.
+    /// Detects a WIF or an xprv by its length and prefix, so that it is never decoded into memory that is not wiped.
     private static func holdsPrivateKey(_ descriptor: String) -> Bool {
         descriptor.utf8.split { !$0.isASCIIDigit && !$0.isASCIILetter }.contains { word in
             let isWIF = (51...52).contains(word.count) && word.contains { Hex.value(of: $0) == nil }

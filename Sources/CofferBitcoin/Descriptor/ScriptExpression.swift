@@ -15,7 +15,7 @@ indirect enum ScriptExpression: Sendable {
     /// The keys of a descriptor at one index, each with the length of its form outside Taproot.
     typealias Keys = [(point: PublicKey, length: Int)]
 
-    /// Every script that it stands for: one, but for `combo`.
+    /// Returns the expression's scripts. Only `combo` has more than one.
     func scripts(with keys: Keys) throws -> [Script] {
         guard case .combo(let key) = self else { return [try script(with: keys)] }
         let segwit: [ScriptExpression] = keys[key].length == 33 ? [.wpkh(key), .sh(.wpkh(key))] : []
@@ -25,14 +25,14 @@ indirect enum ScriptExpression: Sendable {
     private func script(with keys: Keys, isLeaf: Bool = false) throws -> Script {
         func bytes(_ key: Int) -> [UInt8] { keys[key].point.encoded(count: isLeaf ? 32 : keys[key].length) }
         switch self {
-        case .pk(let key), .combo(let key): return Condition.key(bytes(key)).script
+        case .pk(let key), .combo(let key): return ScriptTemplate.key(bytes(key)).script
         case .pkh(let key): return .keyHash(hash160(bytes(key)))
         case .wpkh(let key): return .witnessKeyHash(of: bytes(key))
         case .multi(let threshold, let range, let isSorted):
             let list = isSorted ? range.map(bytes).sorted { $0.lexicographicallyPrecedes($1) } : range.map(bytes)
             return isLeaf
-                ? Condition.tapMultisig(threshold: threshold, keys: list).script
-                : Condition.multisig(threshold: threshold, keys: list).script
+                ? ScriptTemplate.tapMultisig(threshold: threshold, keys: list).script
+                : ScriptTemplate.multisig(threshold: threshold, keys: list).script
         case .sh(let inner): return try inner.script(with: keys).inScriptHash
         case .wsh(let inner): return try inner.script(with: keys).inWitnessScriptHash
         case .tr(let key, let leaves):

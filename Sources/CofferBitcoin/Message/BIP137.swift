@@ -10,11 +10,8 @@ enum BIP137 {
 
     static func digest(of message: [UInt8]) -> Digest32 {
         var hasher = SHA256()
-        hasher.update(
-            .written { bytes in
-                bytes.append(sized: "Bitcoin Signed Message:\n".utf8)
-                bytes.append(compactSize: message.count)
-            })
+        hasher.update(.written { $0.append(sized: "Bitcoin Signed Message:\n".utf8) })
+        hasher.update(.written { $0.append(compactSize: message.count) })
         return SHA256.hash(hasher.finalized(after: message).bytes)
     }
 
@@ -22,7 +19,8 @@ enum BIP137 {
         ([header + signature.recoveryID] + signature.bytes).base64
     }
 
-    /// Electrum and its kin mark every compressed key as P2PKH, so the address decides the type and not the header.
+    /// Electrum and similar wallets use the P2PKH header for every compressed key, so the address type is taken from
+    /// the address and not from the header.
     static func isValid(_ bytes: [UInt8], of message: [UInt8], for script: Script) throws -> Bool {
         let isCompressed = bytes[0] >= compressed
         let signature = Signature(bytes: Array(bytes[1...]), recoveryID: (bytes[0] - uncompressed) % 4)

@@ -41,7 +41,7 @@ struct BIP322 {
         guard let spend = Spend(of: script, revealedBy: solution) else { return false }
         let hasher = try hasher()
         let verdict = spend.accepts(solution) { signature, slot in
-            hasher.holds(signature, input: 0, spend: spend, slot: slot) { $0 == .all || $0 == .default }
+            hasher.isValid(signature, input: 0, spend: spend, slot: slot) { $0 == .all || $0 == .default }
         }
         guard let verdict else {
             throw CofferError(

@@ -54,7 +54,7 @@ extension BitcoinAddress {
                 .badInput, "the signature is a full BIP-322 signature or a proof of funds, which only a node can judge",
                 hint: "ask for a simple signature, which begins with smp")
         }
-        // Signatures from before BIP-322 had prefixes are simple ones.
+        // Early versions of BIP-322 had no prefixes, so a signature without one is read as the simple form.
         let isMarked = text.starts(with: BIP322.prefix.utf8)
         guard let bytes = text.dropFirst(isMarked ? 3 : 0).withUnsafeBytes(Base64.decode), !bytes.isEmpty else {
             throw CofferError(.badInput, "the signature is empty or not Base64", hint: "copy the whole signature")

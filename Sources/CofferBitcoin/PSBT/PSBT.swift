@@ -62,9 +62,9 @@ public struct PSBT: Sendable, Equatable, CustomStringConvertible {
     /// The Base64 form.
     public var description: String { bytes.base64 }
 
-    /// Hands over the Base64 form in order, in small pieces.
+    /// Calls `body` with consecutive pieces of the Base64 form, so that a large PSBT is never held as one string.
     package func forEachBase64Piece(_ body: (String) throws -> Void) throws {
-        // A multiple of three, so that only the last piece is padded.
+        // The size is a multiple of three, so that only the last piece has Base64 padding.
         let size = 3 << 14
         var pending = Self.magic
         func add(sized bytes: ArraySlice<UInt8>) throws {
@@ -102,22 +102,22 @@ public struct PSBT: Sendable, Equatable, CustomStringConvertible {
 
     /// The coin of each input that has a parent. A parent that several inputs carry is read and hashed once.
     private func provenCoins() throws -> [(index: Int, coin: BitcoinTransaction.Output)] {
-        var families: [(parent: ArraySlice<UInt8>, children: [Int])] = []
-        var familyOf: [[UInt8]: Int] = [:]
+        var parents: [(parent: ArraySlice<UInt8>, spenders: [Int])] = []
+        var positionOf: [[UInt8]: Int] = [:]
         for (index, input) in inputs.enumerated() {
             guard let parent = input.parent else { continue }
             let hash = unsigned.inputs[index].outpoint.hash
-            if let family = familyOf[hash], families[family].parent == parent {
-                families[family].children.append(index)
+            if let position = positionOf[hash], parents[position].parent == parent {
+                parents[position].spenders.append(index)
             } else {
-                familyOf[hash] = families.count
-                families.append((parent, [index]))
+                positionOf[hash] = parents.count
+                parents.append((parent, [index]))
             }
         }
-        return try Parallel.map(families) { bytes, children in
-            let parent = try locating("input \(children[0]): its parent") { try BitcoinTransaction(bytes: bytes) }
+        return try Parallel.map(parents) { bytes, spenders in
+            let parent = try locating("input \(spenders[0]): its parent") { try BitcoinTransaction(bytes: bytes) }
             let hash = parent.hash
-            return try children.map { index in
+            return try spenders.map { index in
                 try locating("input \(index)") { (index, try coin(ofInput: index, in: parent, hash: hash)) }
             }
         }.flatMap { $0 }

@@ -59,12 +59,12 @@ struct PSBTHeader: Sendable {
         if let unsigned { return unsigned }
         let transaction = BitcoinTransaction(
             version: try required(transactionVersion, "transaction's version"),
-            inputs: try inputs.map(\.placement).enumerated().map { index, placement in
+            inputs: try inputs.map(\.txFields).enumerated().map { index, txFields in
                 try locating("input \(index)") {
                     let outpoint = BitcoinOutpoint(
-                        hash: try required(placement.hash, "previous transaction's id"),
-                        index: try required(placement.index, "output index"))
-                    return BitcoinTransaction.Input(outpoint: outpoint, sequence: placement.sequence ?? .max)
+                        hash: try required(txFields.hash, "previous transaction's id"),
+                        index: try required(txFields.index, "output index"))
+                    return BitcoinTransaction.Input(outpoint: outpoint, sequence: txFields.sequence ?? .max)
                 }
             },
             outputs: try outputs.enumerated().map { index, output in
@@ -73,7 +73,7 @@ struct PSBTHeader: Sendable {
                         amount: try required(output.amount, "amount"), script: try required(output.script, "script"))
                 }
             },
-            lockTime: try lockTime(of: inputs.map(\.placement)))
+            lockTime: try lockTime(of: inputs.map(\.txFields)))
         try BitcoinTransaction.checkSize(transaction.bytes.count)
         return transaction
     }
@@ -92,8 +92,9 @@ struct PSBTHeader: Sendable {
         map.set([PSBTField(Kind.modifiable, value: [flags])])
     }
 
-    /// BIP-370: the greatest of the kind that suits every input with a demand, and a height if both kinds do.
-    private func lockTime(of inputs: [PSBTInput.Placement]) throws -> UInt32 {
+    /// Chooses the lock time as BIP-370 does: the greatest required value, in the unit that all inputs with a
+    /// requirement accept. If they accept both units, block heights are used.
+    private func lockTime(of inputs: [PSBTInput.TransactionFields]) throws -> UInt32 {
         let timeOnly = inputs.firstIndex { $0.requiredTime != nil && $0.requiredHeight == nil }
         let heightOnly = inputs.firstIndex { $0.requiredHeight != nil && $0.requiredTime == nil }
         if let timeOnly, let heightOnly {

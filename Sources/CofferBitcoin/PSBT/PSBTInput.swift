@@ -14,13 +14,14 @@ struct PSBTInput: Sendable {
         case musigParticipants = 0x1A
         case musigNonce, musigSignature
 
-        /// Whether a finalizer keeps it. The rest only serve to make the solution.
-        var outlastsSigning: Bool { rawValue <= Kind.witnessUTXO.rawValue || isOfVersion2 }
+        /// Whether a finalizer keeps the field. The other fields are needed only to build the solution.
+        var survivesFinalizing: Bool { rawValue <= Kind.witnessUTXO.rawValue || isOfVersion2 }
         var isOfVersion2: Bool { (Kind.previousTXID.rawValue...Kind.requiredHeight.rawValue).contains(rawValue) }
     }
 
-    /// What version 2 keeps here, and version 0 in its unsigned transaction.
-    struct Placement: Sendable {
+    /// The transaction's fields that a version 2 PSBT stores in each input. Version 0 has them in its unsigned
+    /// transaction.
+    struct TransactionFields: Sendable {
         var hash: [UInt8]?
         var index: UInt32?
         var sequence: UInt32?
@@ -29,7 +30,7 @@ struct PSBTInput: Sendable {
     }
 
     private(set) var map: PSBTMap
-    private(set) var placement: Placement = Placement()
+    private(set) var txFields: TransactionFields = TransactionFields()
     /// The transaction that made the coin, which proves its amount.
     private(set) var parent: ArraySlice<UInt8>?
     /// The coin being spent: the parent's output if there is a parent, or else as the witness UTXO claims.
@@ -40,7 +41,7 @@ struct PSBTInput: Sendable {
     private(set) var internalKey: [UInt8]?
     private(set) var merkleRoot: Digest32?
     private(set) var signatures: [SignatureSlot: [UInt8]] = [:]
-    /// Present once the input is final.
+    /// The final scriptSig and witness, or nil until the input is final.
     private(set) var solution: Solution?
 
     /// Lock times from here up are times, and those below are heights.
@@ -91,11 +92,11 @@ struct PSBTInput: Sendable {
         case .finalWitness:
             note(Solution(scriptSig: solution?.scriptSig ?? Script([]), witness: try field.read { try $0.witness() }))
 
-        case .previousTXID: placement.hash = try field.bytes(count: 32)
-        case .outputIndex: placement.index = try field.integer()
-        case .sequence: placement.sequence = try field.integer()
-        case .requiredTime: placement.requiredTime = try Self.lockTime(field, in: Self.firstTime...UInt32.max)
-        case .requiredHeight: placement.requiredHeight = try Self.lockTime(field, in: 1...Self.firstTime - 1)
+        case .previousTXID: txFields.hash = try field.bytes(count: 32)
+        case .outputIndex: txFields.index = try field.integer()
+        case .sequence: txFields.sequence = try field.integer()
+        case .requiredTime: txFields.requiredTime = try Self.lockTime(field, in: Self.firstTime...UInt32.max)
+        case .requiredHeight: txFields.requiredHeight = try Self.lockTime(field, in: 1...Self.firstTime - 1)
 
         case .ripemd160Preimage, .hash160Preimage: try field.checkKeyData(count: 20)
         case .sha256Preimage, .hash256Preimage: try field.checkKeyData(count: 32)
@@ -135,15 +136,12 @@ struct PSBTInput: Sendable {
         map.set(fields)
     }
 
-    /// Puts the solution in place of all that went into it. Unknown fields stay, as BIP-174 asks.
+    /// Replaces the signatures, scripts and derivations with the solution. Unknown fields stay, as BIP-174 requires.
     mutating func finalize(with solution: Solution) {
-        map.removeAll { $0.kind(Kind.self)?.outlastsSigning == false }
-        var fields: [PSBTField] = []
-        if !solution.scriptSig.bytes.isEmpty {
-            fields.append(PSBTField(Kind.finalScriptSig, value: solution.scriptSig.bytes))
-        }
-        if !solution.witness.isEmpty { fields.append(PSBTField(Kind.finalWitness, value: solution.serializedWitness)) }
-        map.set(fields)
+        map.removeAll { $0.kind(Kind.self)?.survivesFinalizing == false }
+        let script = PSBTField(Kind.finalScriptSig, value: solution.scriptSig.bytes)
+        let witness = PSBTField(Kind.finalWitness, value: solution.serializedWitness)
+        map.set((script.value.isEmpty ? [] : [script]) + (solution.witness.isEmpty ? [] : [witness]))
         (sighash, internalKey, merkleRoot) = (nil, nil, nil)
         (claims, derivations, signatures) = (ScriptClaims(), [], [:])
         self.solution = solution

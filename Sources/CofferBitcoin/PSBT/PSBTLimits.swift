@@ -3,13 +3,13 @@ import CofferEncoding
 /// Bounds on what a PSBT may hold, since a tiny field or item takes far more memory than bytes. Each is checked before
 /// that memory is taken, and is far past what a transaction that fits in a block needs.
 enum PSBTLimits {
-    /// The most fields; and apart from those, the most witness items and leaves of output trees.
+    /// The limit on fields. The same limit applies separately to the total of witness items and leaves of output trees.
     static let fields: Int = 300_000
     /// The most known fields of one input or output.
     static let knownFields: Int = 10_000
     /// The most bytes in known fields, which are copied when read. Parents and unknown fields are not, and do not count.
     static let knownBytes: Int = 16 << 20
-    /// The most signatures of ours.
+    /// The limit on the signatures that one PSBT may ask of our key.
     static let signatures: Int = 50_000
 
     static func check(inputs: [PSBTMap], outputs: [PSBTMap]) throws {

@@ -21,7 +21,7 @@ struct PSBTField: Sendable {
         self.value = value[...]
     }
 
-    /// What follows a known type, which is one byte, in the key.
+    /// The key without its type. Use it only for a known type, all of which take one byte.
     var keyData: ArraySlice<UInt8> { key.dropFirst() }
 
     func kind<Kind: RawRepresentable<UInt8>>(_: Kind.Type) -> Kind? { UInt8(exactly: type).flatMap(Kind.init) }
@@ -83,7 +83,7 @@ struct PSBTMap: Sendable {
 
     mutating func removeAll(where shouldRemove: (PSBTField) -> Bool) { fields.removeAll(where: shouldRemove) }
 
-    /// At least the size of the serialized map.
+    /// An upper bound on the size of the serialized map.
     var sizeBound: Int { fields.reduce(1) { $0 + $1.key.count + $1.value.count + 10 } }
 
     func write(to bytes: inout [UInt8]) {
@@ -98,7 +98,8 @@ struct PSBTMap: Sendable {
 }
 
 extension PSBTMap {
-    /// Reads up to the separator, and takes each field from `allowance`.
+    /// Reads fields up to the separator. Each field uses up one of `allowance`, which bounds the fields of the whole
+    /// PSBT.
     init(from reader: inout ByteReader, allowance: inout Int) throws {
         self.init()
         while case let key = try reader.sized(), !key.isEmpty {
@@ -109,7 +110,7 @@ extension PSBTMap {
     }
 }
 
-/// A PSBT's word that a key of an input or output comes from some root.
+/// A PSBT's unverified claim that a key of an input or output is derived from some root.
 struct Derivation: Sendable {
     /// 33 or 65 bytes, or Taproot's 32.
     let key: [UInt8]
@@ -130,7 +131,7 @@ struct Derivation: Sendable {
 }
 
 extension PublicKey {
-    /// The form that has `count` bytes.
+    /// The key's encoding of `count` bytes: x-only (32), compressed (33) or uncompressed (65).
     func encoded(count: Int) -> [UInt8] { count == 32 ? xOnly : count == 65 ? uncompressed : compressed }
 }
 

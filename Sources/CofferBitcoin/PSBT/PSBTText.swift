@@ -1,6 +1,7 @@
 import CofferEncoding
 
-/// A PSBT as text, with all that saving and copying add to it. No error repeats the text: it could be anything.
+/// Decodes a PSBT from Base64 or hex, ignoring the white space and quotes that saving and copying add. Errors never
+/// quote the text, because it could be a secret that was pasted by mistake.
 enum PSBTText {
     /// The binary PSBT, from its magic bytes on.
     static func decode(_ saved: [UInt8]) throws -> [UInt8] {
@@ -45,7 +46,7 @@ enum PSBTText {
 }
 
 extension PSBT {
-    /// Whether a file sets out to be a PSBT, well formed or not.
+    /// Whether a file starts like a PSBT, even if the rest is malformed.
     package static func isMeant(by saved: [UInt8]) -> Bool {
         let text = (try? SavedText.utf8(saved))?.withoutSpaces ?? []
         let start = String(decoding: text.drop(while: "\"'".utf8.contains).prefix(12), as: UTF8.self)

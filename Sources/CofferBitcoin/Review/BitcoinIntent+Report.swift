@@ -23,15 +23,15 @@ extension BitcoinIntent: CustomStringConvertible {
             separator: "\n")
     }
 
-    /// What the operator should know, though it is no reason to refuse.
+    /// Warnings for the operator. They do not by themselves stop the PSBT from being signed.
     package var warnings: [String] {
         let message =
             "this is no payment: it has the shape of BIP-322, so signing it proves a message that is not shown"
-        return [networkMismatch.map { "\($0); its signature is good on any network" }, provesMessage ? message : nil, burn]
-            .compactMap { $0 }
+        let network = networkMismatch.map { "\($0); its signature is good on any network" }
+        return [network, provesMessage ? message : nil, burn].compactMap { $0 }
     }
 
-    /// Names the first output that burns coins.
+    /// A description of the first output that burns coins, or nil if none does.
     package var burn: String? {
         outputs.firstIndex(where: \.isBurn).map { index in
             let output = outputs[index]
@@ -40,7 +40,7 @@ extension BitcoinIntent: CustomStringConvertible {
         }
     }
 
-    /// Names the first input of an hd key whose path is another network's.
+    /// A description of the first input whose derivation path has another network's coin type, or nil if none has.
     var networkMismatch: String? {
         for (index, input) in inputs.enumerated() where input.path != nil {
             guard let type = input.coinTypes.compactMap({ $0 }).filter({ $0 != network.coinType }).min() else {
@@ -57,7 +57,7 @@ extension BitcoinIntent: CustomStringConvertible {
         return nil
     }
 
-    /// Every input and output. Amounts are in satoshis, and what is not known is null.
+    /// A report of every input and output. Amounts are in satoshis, and unknown values are null.
     package var report: JSON {
         func address(_ script: [UInt8]?) -> JSON {
             script.flatMap { BitcoinAddress(script: $0, network: network) }.map { .string($0.description) } ?? .null

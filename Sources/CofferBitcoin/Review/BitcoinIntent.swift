@@ -10,7 +10,8 @@ public struct BitcoinIntent: Hashable, Sendable {
         public let script: [UInt8]?
         /// The coin's amount; nil if the PSBT does not give the coin.
         public let amount: BitcoinAmount?
-        /// Whether the parent transaction shows the amount, or our signatures are worthless unless it is true.
+        /// Whether the amount can be trusted: either the parent transaction shows it, or our signatures would be
+        /// invalid if it were false.
         public let isAmountProven: Bool
         /// Whether the coin's script holds our key, alone or with others.
         public let isMine: Bool
@@ -28,16 +29,18 @@ public struct BitcoinIntent: Hashable, Sendable {
         public let script: [UInt8]
         /// Its amount.
         public let amount: BitcoinAmount
-        /// Whether it is proven to go back to an account or registered descriptor that one of our inputs spends from.
-        /// A descriptor, an older version of the key or a distant index gets back at most what the inputs took from
-        /// there. Any other output is a payment.
+        /// Whether the output provably returns to an account or registered descriptor that one of our inputs spends
+        /// from. Change to a descriptor, to an older version of the key or to a distant index counts only up to the
+        /// amount that the inputs took from there. Any other output is a payment.
         public var isChange: Bool { changeAddress != nil }
         /// Where in the wallet the change goes, or nil for a payment.
         package let changeAddress: ChangeAddress?
 
         /// Whether it pays coins to a script that nobody can spend, by Bitcoin Core's test, or to an empty script,
         /// which anyone can.
-        var isBurn: Bool { amount > .zero && (script.isEmpty || script.first == Opcode.return || script.count > 10_000) }
+        var isBurn: Bool {
+            amount > .zero && (script.isEmpty || script.first == Opcode.return || script.count > 10_000)
+        }
     }
 
     /// The network for which addresses are written: the one that was named, or else that of our inputs' paths.
@@ -50,15 +53,16 @@ public struct BitcoinIntent: Hashable, Sendable {
     public let fee: BitcoinAmount?
     /// The expected size of the signed transaction, in virtual bytes.
     public let virtualSize: Int
-    /// The same if all that our signatures leave open is as small as its script plausibly allows.
+    /// The smallest plausible virtual size, if everything that our signatures do not cover were made as small as
+    /// possible.
     package let leastVirtualSize: Int
     /// The block height or time before which it cannot be mined; zero for none.
     public let lockTime: UInt32
 
-    /// The fee over the expected size.
+    /// The fee divided by the expected size.
     public var feeRate: BitcoinFeeRate? { fee.map { BitcoinFeeRate(fee: $0, virtualSize: virtualSize) } }
 
-    /// The fee over the least size. The cap judges this rate, which padding cannot lower.
+    /// The fee divided by the smallest plausible size. The cap applies to this rate, because padding cannot lower it.
     package var highestFeeRate: BitcoinFeeRate? { fee.map { BitcoinFeeRate(fee: $0, virtualSize: leastVirtualSize) } }
 
     /// The outputs that are not proven change.
@@ -70,19 +74,21 @@ public struct BitcoinIntent: Hashable, Sendable {
     /// Whether it has the shape of BIP-322's `to_sign`, whose signatures prove a message that the PSBT does not show.
     ///
     /// Its version and its further inputs do not matter: the full form and proofs of funds may have any.
-    public var provesMessage: Bool {
+    package var provesMessage: Bool {
         inputs.first?.amount == .zero && outputs.count == 1 && outputs[0].amount == .zero
             && outputs[0].script.first == Opcode.return
     }
 
-    /// Whether our signatures would mean just this spend: every amount is proven, each signature covers all inputs and
-    /// outputs, and no message is proven. If not, whoever holds them could pay others or a higher fee, or pose as us.
+    /// Whether our signatures authorize this spend and nothing else: every amount is proven, each signature covers all
+    /// inputs and outputs, and the PSBT is not a BIP-322 proof. Otherwise, whoever holds the signatures could pay
+    /// someone else, raise the fee, or pose as us.
     public var isBinding: Bool {
         !provesMessage && inputs.allSatisfy { $0.isAmountProven && [nil, .all, .default].contains($0.sighash) }
     }
 
-    /// The network that the journal records. A signature is good on any network, so the caller's word only chooses
-    /// among the test networks, and coins that their paths do not show to be for tests count as mainnet's.
+    /// The network that the journal records. A signature is valid on any network, so the caller cannot declare coins to
+    /// be test coins. They count as mainnet's unless their paths have the test coin type, and the caller only chooses
+    /// among the test networks.
     var networkOfCoins: BitcoinNetwork { inputs.spendTestCoinsOnly ? (network.isTest ? network : .testnet) : .mainnet }
 
     /// Whether every input of ours lies on a path with `network`'s coin type. A single key counts as mainnet's.

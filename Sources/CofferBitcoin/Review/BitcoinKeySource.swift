@@ -1,6 +1,6 @@
 import CofferCrypto
 
-/// One version of a wallet's key, as far as it is public.
+/// The public part of one version of a wallet's key.
 package struct BitcoinKeyVersion: Sendable {
     package enum Kind: Hashable, Sendable {
         case hd
@@ -20,7 +20,7 @@ package struct BitcoinKeyVersion: Sendable {
     }
 }
 
-/// A descriptor that the operator has vouched for, so that its outputs may be change.
+/// A descriptor that the operator has registered, so that outputs to it can count as change.
 package struct RegisteredDescriptor: Sendable {
     package let label: String
     package let descriptor: BitcoinDescriptor
@@ -38,7 +38,8 @@ package protocol BitcoinKeySource {
 
     /// The extended keys of an hd version at paths that are empty or end in a hardened step, in the paths' order.
     ///
-    /// All that a PSBT names are asked for at once, since one that is not on record takes a session to derive.
+    /// All paths of a PSBT are requested in one call, because deriving a key that is not stored needs a signing
+    /// session.
     func extendedKeys(at paths: [DerivationPath], version: Int) throws -> [ExtendedPublicKey]
 
     /// The descriptors that are registered for the key.
@@ -47,7 +48,7 @@ package protocol BitcoinKeySource {
     /// The highest index, on either branch, at which an address of the account is on record.
     func highestIndex(in account: BitcoinAccount, version: Int) throws -> UInt32?
 
-    /// The same for a registered descriptor.
+    /// The highest index, on either branch, at which an address of the registered descriptor is on record.
     func highestIndex(inDescriptor label: String) throws -> UInt32?
 }
 

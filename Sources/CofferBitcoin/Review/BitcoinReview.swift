@@ -1,10 +1,11 @@
 import CofferCrypto
 import CofferEncoding
 
-/// A PSBT, examined against what the wallet knows. Nothing that it says is believed without proof.
+/// A PSBT that has been checked against the wallet's keys. The PSBT's claims about ownership, amounts and change are
+/// verified, because the host that made it may lie.
 ///
-/// Making a review fails (`badInput`) only if the PSBT contradicts itself. What is merely unsafe is left to
-/// `BitcoinSigningPlan`.
+/// Making a review throws `badInput` only if the PSBT contradicts itself. `BitcoinSigningPlan` refuses one that is
+/// consistent but unsafe.
 package struct BitcoinReview: Sendable {
     package let intent: BitcoinIntent
     let psbt: PSBT
@@ -24,7 +25,8 @@ package struct BitcoinReview: Sendable {
         let fee = try Self.fee(of: psbt)
         let derivations = psbt.inputs.map(\.derivations) + psbt.outputs.map(\.derivations)
         let finder = try KeyFinder(source, origins: derivations.joined().lazy.map(\.origin))
-        // A coin counts for the first descriptor that gives it, so where they overlap the widest goes first.
+        // A coin belongs to the first descriptor that produces its script. Descriptors may overlap, so the one with the
+        // most addresses goes first.
         let descriptors = try source.descriptors().sorted { $0.descriptor.breadth > $1.descriptor.breadth }
 
         let examined = try psbt.inputs.mapOnAllCores(naming: "input") { _, input in
@@ -94,7 +96,7 @@ package struct BitcoinReview: Sendable {
         }
     }
 
-    /// Nil if the amount of an input is not given.
+    /// Returns the fee, or nil if the PSBT does not give the amount of every input.
     private static func fee(of psbt: PSBT) throws -> BitcoinAmount? {
         let amounts = psbt.inputs.compactMap(\.coin?.amount)
         guard let spent = BitcoinAmount.total(of: amounts),

@@ -9,7 +9,7 @@ package struct ChangeAddress: Hashable, Sendable {
     }
 
     package let owner: Owner
-    /// Change may also go to the receive branch.
+    /// False if the change goes to an address on the receive branch, which is allowed.
     package var isOnChangeBranch: Bool = false
     package var index: Int = 0
     /// The path of our key in the address, or nil if that is a single key.
@@ -17,7 +17,7 @@ package struct ChangeAddress: Hashable, Sendable {
 }
 
 extension ChangeAddress {
-    /// The address of `key` alone, whose path, if it has one, lies in an account.
+    /// Locates the single-signature address of `key`. If the key has a path, it must lie in an account.
     init(of key: OwnKey) {
         guard let path = key.path, let account = BitcoinAccount(holding: path) else {
             self.init(owner: .singleKey)
@@ -28,7 +28,7 @@ extension ChangeAddress {
             index: Int(path.steps[4]), path: path)
     }
 
-    /// The address of a registered descriptor that has `script` at `index` of one of its branches.
+    /// Locates `script`, which the registered descriptor must produce at `index` of one of its branches.
     init(of script: Script, at index: Int, in registered: RegisteredDescriptor, versions: [BitcoinKeyVersion]) throws {
         let descriptor = registered.descriptor
         let isOnChangeBranch = try !descriptor.scripts(branch: 0, index: UInt32(index)).contains(script)

@@ -3,36 +3,38 @@ import CofferCrypto
 /// Decides which outputs are change: those that go back to where one of our inputs came from, at an index that the
 /// owner's wallet will find. An output of ours anywhere else is a payment.
 ///
-/// Anyone can send dust to any of our addresses. So an input opens the way to a riskier place only for its own amount.
+/// Anyone can send dust to any of our addresses, and a host could spend that dust to make a risky destination look like
+/// change. So change to a risky destination counts only up to the amount that the inputs took from there.
 struct ChangeProof {
-    /// Addresses among which change may move.
-    private enum Pocket: Hashable {
-        /// A single key's, or those of one account number in all four types, which the first type stands for.
+    /// A set of addresses within which an output counts as change.
+    private enum Scope: Hashable {
+        /// The addresses of a single key, or of one account number in all four address types. `account` is the first of
+        /// those four accounts.
         case key(version: Int, account: BitcoinAccount?)
-        /// A registered descriptor's, by its place in the list.
+        /// The addresses of the registered descriptor at this position in `descriptors`.
         case descriptor(Int)
     }
 
-    private struct Place {
-        let pocket: Pocket
+    private struct Location {
+        let scope: Scope
         let index: Int
         /// Our key in the address, or nil in a descriptor.
         var key: OwnKey?
     }
 
-    /// Where coins may be less safe than where the others came from: cosigners share a descriptor, and an old version
-    /// may have been rotated out for a leak.
-    private enum Exposure: Hashable {
+    /// A destination that may be less safe than the other inputs' addresses. Cosigners share control of a descriptor,
+    /// and an older version of the key may have been rotated out because it leaked.
+    private enum Risk: Hashable {
         case descriptor(Int)
         case olderVersion(Int)
     }
 
     private let amounts: [UInt64]
     private let newestVersion: Int?
-    /// What our inputs take from each pocket. No input is in two.
-    private var coins: [Pocket: [(index: Int, amount: UInt64)]] = [:]
-    /// For each output, its place in a pocket that an input spends from.
-    private var places: [Place?] = []
+    /// The address index and amount of each of our inputs, by scope. Each input belongs to at most one scope.
+    private var coins: [Scope: [(index: Int, amount: UInt64)]] = [:]
+    /// For each output, its location, if that is in a scope that an input spends from.
+    private var locations: [Location?] = []
     private let scripts: [Script]
     private let descriptors: [RegisteredDescriptor]
 
@@ -51,24 +53,25 @@ struct ChangeProof {
             outputs.contains { !$0.descriptorIndices.isEmpty }
             || !descriptors.isEmpty && inputs.contains { $0.spend.map { paid.contains($0.script) } ?? false }
         let sources = try inputs.mapOnAllCores(naming: "input") { index, input in
-            try Self.place(of: input, psbt.inputs[index], among: isNeeded ? descriptors : [])
+            try Self.location(of: input, psbt.inputs[index], among: isNeeded ? descriptors : [])
         }
-        // An input's own address needs no derivation on the output: the input has it.
-        var spent: [Script: Place] = [:]
+        // An output that pays an input's own address needs no derivation, since the input already proves whose address
+        // it is.
+        var spent: [Script: Location] = [:]
         for (source, input) in zip(sources, psbt.inputs) {
             guard let source, let coin = input.coin else { continue }
-            coins[source.pocket, default: []].append((source.index, coin.amount.satoshis))
+            coins[source.scope, default: []].append((source.index, coin.amount.satoshis))
             if paid.contains(coin.script) { spent[coin.script] = source }
         }
-        places = zip(outputs, psbt.unsigned.outputs).map { review, output in
+        locations = zip(outputs, psbt.unsigned.outputs).map { review, output in
             let script = output.script
             let ofDescriptors = review.descriptorIndices.sorted { $0.key < $1.key }
-                .map { Place(pocket: .descriptor($0.key), index: Int($0.value)) }
-            let ofKey = review.owner.flatMap { Self.place(of: script, key: $0) }
+                .map { Location(scope: .descriptor($0.key), index: Int($0.value)) }
+            let ofKey = review.owner.flatMap { Self.location(of: script, key: $0) }
             return ([spent[script], ofKey].compactMap { $0 } + ofDescriptors).first { place in
-                // No wallet watches a single key in its other form.
-                if case .key(_, nil) = place.pocket, finder.singleScripts[script] == nil { return false }
-                return coins[place.pocket] != nil
+                // Wallets watch a single key only in the form (compressed or not) that it was imported in.
+                if case .key(_, nil) = place.scope, finder.singleScripts[script] == nil { return false }
+                return coins[place.scope] != nil
             }
         }
     }
@@ -77,45 +80,46 @@ struct ChangeProof {
     func changeAddresses(asking source: some BitcoinKeySource) throws -> [ChangeAddress?] {
         let versions = source.versions
         return try verdicts(asking: source).mapOnAllCores(naming: "output") { output, isChange in
-            guard isChange, let place = places[output] else { return nil }
-            guard case .descriptor(let number) = place.pocket else { return place.key.map(ChangeAddress.init) }
+            guard isChange, let place = locations[output] else { return nil }
+            guard case .descriptor(let number) = place.scope else { return place.key.map(ChangeAddress.init) }
             return try ChangeAddress(of: scripts[output], at: place.index, in: descriptors[number], versions: versions)
         }
     }
 
     /// For each output, whether it is change.
     private func verdicts(asking source: some BitcoinKeySource) throws -> [Bool] {
-        let hidden = try hiddenOutputs(asking: source)
-        var room: [Exposure: UInt64] = [:]
-        for (pocket, coins) in coins {
-            if let exposure = exposure(of: pocket) { room[exposure, default: 0] += coins.reduce(0) { $0 + $1.amount } }
+        let hidden = try undiscoverableOutputs(asking: source)
+        var room: [Risk: UInt64] = [:]
+        for (scope, coins) in coins {
+            if let risk = risk(of: scope) { room[risk, default: 0] += coins.reduce(0) { $0 + $1.amount } }
         }
-        return places.enumerated().map { output, place in
+        return locations.enumerated().map { output, place in
             guard let place, !hidden.contains(output) else { return false }
-            guard let exposure = exposure(of: place.pocket) else { return true }
-            guard let left = room[exposure], amounts[output] <= left else { return false }
-            room[exposure] = left - amounts[output]
+            guard let risk = risk(of: place.scope) else { return true }
+            guard let left = room[risk], amounts[output] <= left else { return false }
+            room[risk] = left - amounts[output]
             return true
         }
     }
 
-    /// The outputs that lie more than the gap past the records, and that inputs from as far out do not pay for.
-    private func hiddenOutputs(asking source: some BitcoinKeySource) throws -> Set<Int> {
+    /// Returns the outputs that a wallet's address scan could miss: those more than `indexGap` past the highest
+    /// recorded index. Such an output is excused if inputs within `indexGap` of it, or beyond it, cover its amount.
+    private func undiscoverableOutputs(asking source: some BitcoinKeySource) throws -> Set<Int> {
         let gap = BitcoinAccount.indexGap
-        var distant: [Pocket: [(output: Int, index: Int)]] = [:]
-        for case (let output, let place?) in places.enumerated() where place.index > gap {
-            distant[place.pocket, default: []].append((output, place.index))
+        var distant: [Scope: [(output: Int, index: Int)]] = [:]
+        for case (let output, let place?) in locations.enumerated() where place.index > gap {
+            distant[place.scope, default: []].append((output, place.index))
         }
         var hidden: Set<Int> = []
-        for (pocket, outputs) in distant {
+        for (scope, outputs) in distant {
             let recorded =
-                switch pocket {
+                switch scope {
                 case .key(let version, let account):
                     try account.flatMap { try source.highestIndex(inFamilyOf: $0, version: version) }
                 case .descriptor(let place): try source.highestIndex(inDescriptor: descriptors[place].label)
                 }
-            // From the farthest output inwards, ever more inputs come within reach.
-            var unreached = coins[pocket, default: []].sorted { $0.index < $1.index }
+            // Outputs are visited from the highest index down, so the set of inputs that can cover them only grows.
+            var unreached = coins[scope, default: []].sorted { $0.index < $1.index }
             var room: UInt64?
             for (output, index) in outputs.sorted(by: { $0.index > $1.index }) where index > Int(recorded ?? 0) + gap {
                 while let coin = unreached.last, index <= coin.index + gap {
@@ -131,32 +135,32 @@ struct ChangeProof {
         return hidden
     }
 
-    private func exposure(of pocket: Pocket) -> Exposure? {
-        switch pocket {
+    private func risk(of scope: Scope) -> Risk? {
+        switch scope {
         case .key(let version, _): version == newestVersion ? nil : .olderVersion(version)
         case .descriptor(let place): .descriptor(place)
         }
     }
 
-    private static func place(of review: InputReview, _ input: PSBTInput, among descriptors: [RegisteredDescriptor])
-        throws -> Place?
+    private static func location(of review: InputReview, _ input: PSBTInput, among descriptors: [RegisteredDescriptor])
+        throws -> Location?
     {
         guard let owner = review.owner, let script = review.spend?.script else { return nil }
-        if review.isPlain, let place = place(of: script, key: owner) { return place }
+        if review.isSingleSig, let place = location(of: script, key: owner) { return place }
         for (place, descriptor) in descriptors.map(\.descriptor).enumerated() {
-            if let index = descriptor.index(suggestedBy: input.derivations), try descriptor.gives(script, at: index) {
-                return Place(pocket: .descriptor(place), index: Int(index))
-            }
+            guard let index = descriptor.index(suggestedBy: input.derivations) else { continue }
+            if try descriptor.produces(script, at: index) { return .init(scope: .descriptor(place), index: Int(index)) }
         }
         return nil
     }
 
-    /// The place of a plain address of `key`'s. In an account, the type must be the path's.
-    private static func place(of script: Script, key: OwnKey) -> Place? {
-        guard let path = key.path else { return Place(pocket: .key(version: key.version, account: nil), index: 0, key: key) }
+    /// Locates a single-signature address of `key`. For an hd key, the address type must match the purpose in its path.
+    private static func location(of script: Script, key: OwnKey) -> Location? {
+        func scope(_ account: BitcoinAccount?) -> Scope { .key(version: key.version, account: account) }
+        guard let path = key.path else { return Location(scope: scope(nil), index: 0, key: key) }
         guard let account = BitcoinAccount(holding: path), account.type == BitcoinAddressType(shapeOf: script),
             key.encoding.count != 65
         else { return nil }
-        return Place(pocket: .key(version: key.version, account: account.family.first), index: Int(path.steps[4]), key: key)
+        return Location(scope: scope(account.family.first), index: Int(path.steps[4]), key: key)
     }
 }

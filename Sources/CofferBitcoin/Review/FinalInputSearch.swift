@@ -1,14 +1,14 @@
 import CofferCrypto
 import CofferSystem
 
-/// What a search has learnt of a script of ours.
+/// A script that `FinalInputSearch` has found to be ours.
 struct FinalInputMatch: Sendable {
-    /// Our keys in it; never empty.
+    /// Our keys in the script. There is at least one.
     let keys: [OwnKey]
     /// Whether its descriptor's first key is ours. In Taproot, that is the internal key.
     let holdsFirstKey: Bool
-    /// Whether it is the plain address of an account.
-    let isPlain: Bool
+    /// Whether the script is a single-signature address of an account.
+    let isSingleSig: Bool
 }
 
 /// How far past the highest recorded index a search looks, and the most addresses that it tries on one branch.
@@ -18,7 +18,8 @@ let finalInputReach: TaskLocal<(gap: UInt32, limit: UInt32)> = TaskLocal(wrapped
 
 /// Finds our coins among final inputs, which have lost their derivations, by deriving addresses until they match.
 ///
-/// Nothing is signed on its word. It only lets a PSBT that we have finalized be known as ours when it comes back.
+/// A match never leads to a signature. It only lets Coffer recognize a PSBT that it has finalized, when that is sent
+/// again.
 struct FinalInputSearch<Source: BitcoinKeySource> {
     let source: Source
     let network: BitcoinNetwork
@@ -36,18 +37,18 @@ struct FinalInputSearch<Source: BitcoinKeySource> {
                 let descriptor = try BitcoinDescriptor(account, key: key, root: version.publicKey.fingerprint)
                 let missing = wanted.filter { found[$0] == nil && BitcoinAddressType(shapeOf: $0) == account.type }
                 let highest = try source.highestIndex(in: account, version: version.number)
-                found.merge(try search(descriptor, for: missing, highest: highest, isPlain: true)) { $1 }
+                found.merge(try search(descriptor, for: missing, highest: highest, isSingleSig: true)) { $1 }
             }
         }
         for registered in descriptors {
             let highest = try source.highestIndex(inDescriptor: registered.label)
             let missing = wanted.filter { found[$0] == nil }
-            found.merge(try search(registered.descriptor, for: missing, highest: highest, isPlain: false)) { $1 }
+            found.merge(try search(registered.descriptor, for: missing, highest: highest, isSingleSig: false)) { $1 }
         }
         return found
     }
 
-    private func search(_ descriptor: BitcoinDescriptor, for wanted: Set<Script>, highest: UInt32?, isPlain: Bool)
+    private func search(_ descriptor: BitcoinDescriptor, for wanted: Set<Script>, highest: UInt32?, isSingleSig: Bool)
         throws -> [(Script, FinalInputMatch)]
     {
         let versions = descriptor.keys.map { key in
@@ -55,7 +56,7 @@ struct FinalInputSearch<Source: BitcoinKeySource> {
         }
         let ours = zip(descriptor.keys, versions).compactMap { key, version in version.map { (key, $0) } }
         guard !ours.isEmpty else { return [] }
-        let reach = finalInputReach.get()
+        let (reach, holdsFirstKey) = (finalInputReach.get(), versions[0] != nil)
         let end = descriptor.isRanged ? min((highest ?? 0) + reach.gap, reach.limit) : 1
         var found: [(Script, FinalInputMatch)] = []
         for start in stride(from: 0, to: end, by: 100) where found.count < wanted.count {
@@ -69,9 +70,8 @@ struct FinalInputSearch<Source: BitcoinKeySource> {
                                 path: version.kind == .hd ? key.path(branch: branch, index: index) : nil,
                                 publicKey: point, encoding: point.encoded(count: max(33, key.length)))
                         }
-                        return (
-                            script, FinalInputMatch(keys: keys, holdsFirstKey: versions[0] != nil, isPlain: isPlain)
-                        )
+                        let match = FinalInputMatch(keys: keys, holdsFirstKey: holdsFirstKey, isSingleSig: isSingleSig)
+                        return (script, match)
                     }
                 }
             }.joined()

@@ -1,6 +1,6 @@
 // How large an input will be once it is signed.
 extension InputReview {
-    /// What a solution adds to a transaction.
+    /// The size that a solution adds to a transaction.
     struct Size: Sendable {
         let weight: Int
         let hasWitness: Bool
@@ -10,10 +10,11 @@ extension InputReview {
         }
     }
 
-    /// The size that is expected, and the least that is plausible once the PSBT has left our hands.
+    /// Returns the input's expected size, and the smallest size that it could plausibly have when it is broadcast.
     ///
-    /// No signature covers a solution, so a padded one can be swapped for the real one later. Only scripts that the
-    /// coin's hash commits to must stay; a Taproot leaf need not, unless our signature is all that there is to use.
+    /// Signatures do not cover solutions, so a host could pad one to make the fee rate look low, and remove the padding
+    /// later. Only the scripts that the coin's hash commits to must stay. A Taproot leaf can be replaced by the key
+    /// path, unless the transaction depends on our signature in that leaf.
     func sizes(of input: PSBTInput, isSoleInput: Bool) -> (expected: Size, least: Size) {
         let plausible = Size(plausibleSolution)
         let expected = input.solution.map(Size.init) ?? plausible
@@ -26,7 +27,7 @@ extension InputReview {
     private var plausibleSolution: Solution {
         guard let spend else { return Solution() }
         if case .undefined = spend.form { return spend.solution(with: []) }
-        // Ground for a low r, an ECDSA signature takes at most 71 bytes with its type.
+        // Coffer grinds for a low r, so an ECDSA signature takes at most 71 bytes with its sighash type.
         let signature = [UInt8](
             repeating: 0, count: spend.isTaproot ? 64 + (signers.isEmpty ? 0 : sighash.suffix.count) : 71)
         let leaves = Set(signers.compactMap { if case .leaf(let hash, _) = $0.slot { hash } else { nil } })

@@ -7,23 +7,24 @@ struct InputReview: Sendable {
     struct Signer: Sendable {
         let slot: SignatureSlot
         let key: OwnKey
-        /// For Taproot's key path, the output whose tweak the key takes.
+        /// For a Taproot key path spend, the output whose tweak is applied to the key.
         var output: TaprootOutput?
     }
 
-    /// Nil if the coin is not given.
+    /// How the coin is spent, or nil if the PSBT does not give the coin.
     private(set) var spend: Spend?
     /// The first of our keys that the coin's script holds.
     private(set) var owner: OwnKey?
-    /// Empty for an input that is final, or not ours.
+    /// The signatures that we can make. There are none if the input is final, or is not ours.
     private(set) var signers: [Signer] = []
     /// For a final input, the places in which a signature would be ours.
     private(set) var finalSlots: [SignatureSlot] = []
-    /// Whether the script is the plain address, of one of the four types, of `owner`.
-    private(set) var isPlain: Bool = false
-    /// Why an input that points at our key is not taken as ours.
-    private(set) var doubt: String?
-    /// Whether a derivation truly names our key, whatever the coin is.
+    /// Whether the script is `owner`'s single-signature address, of any of the four types.
+    private(set) var isSingleSig: Bool = false
+    /// The reason why an input whose derivation points at our key is not treated as ours.
+    private(set) var mismatch: String?
+    /// Whether one of the input's derivations is verified to give our key, whether or not the coin is locked to that
+    /// key.
     private(set) var namesOurKey: Bool = false
     /// The type of our signatures.
     private(set) var sighash: BitcoinSighash = .all
@@ -56,9 +57,9 @@ struct InputReview: Sendable {
         if signers.isEmpty, namesOurKey { try explainUnsigned(input) }
     }
 
-    /// Takes a final input as ours, now that a search has found its script.
+    /// Marks a final input as ours, after `FinalInputSearch` has found its script.
     mutating func adopt(_ match: FinalInputMatch) {
-        (owner, isPlain) = (match.keys.first, match.isPlain)
+        (owner, isSingleSig) = (match.keys.first, match.isSingleSig)
         guard let spend else { return }
         let inLeaves = spend.paths.flatMap { path in
             match.keys.map { SignatureSlot.leaf(path.leafHash, key: $0.publicKey.xOnly) }
@@ -73,7 +74,7 @@ struct InputReview: Sendable {
             let length = isTaproot ? 32 : max(33, derivation.key.count)
             guard var key = try finder.key(at: derivation.origin, length: length) else { return nil }
             guard derivation.names(key.publicKey) else {
-                doubt = "has our fingerprint, but another key than ours at \(derivation.origin.path)"
+                mismatch = "has our fingerprint, but another key than ours at \(derivation.origin.path)"
                 return nil
             }
             key.leafHashes = derivation.leafHashes
@@ -90,17 +91,17 @@ struct InputReview: Sendable {
             let keys = try Self.keys(in: code, lengths: spend.isLegacy ? [33, 65] : [33], lookup: lookup)
             signers = keys.map { Signer(slot: .ecdsa(key: $0.encoding), key: $0) }
             if case .keyHash = code.kind {
-                isPlain = spend.witnessScript == nil && (code == spend.script || !spend.isLegacy)
+                isSingleSig = spend.witnessScript == nil && (code == spend.script || !spend.isLegacy)
             }
         case .taproot:
             let named = input.internalKey.flatMap(lookup).map { [$0] } ?? derived
             let candidates = named + (finder.singleScripts[spend.script].map { [$0] } ?? [])
-            // As in Bitcoin Core, a key path that we can sign makes the leaves needless.
+            // As Bitcoin Core does, skip the leaves if we can sign the key path.
             if let signer = try Self.keyPathSigner(
                 of: spend, among: candidates, merkleRoot: input.merkleRoot, finder: finder)
             {
                 signers = [signer]
-                isPlain = input.merkleRoot == nil
+                isSingleSig = input.merkleRoot == nil
             } else {
                 signers = try Self.leafSigners(of: spend, lookup: lookup)
             }
@@ -146,11 +147,12 @@ struct InputReview: Sendable {
         return keys
     }
 
-    /// An input that names our key and gets no signature is a fault, unless a Taproot tree could explain it.
+    /// Handles an input that names our key but that we cannot sign. That is an error, unless the input has a Taproot
+    /// tree, where our key may be in a leaf that the PSBT leaves out.
     private mutating func explainUnsigned(_ input: PSBTInput) throws {
         switch spend?.form {
         case .taproot where input.merkleRoot != nil || !input.claims.paths.isEmpty:
-            doubt = "names our key, but neither as its internal key nor in a leaf that it gives"
+            mismatch = "names our key, but neither as its internal key nor in a leaf that it gives"
         case .hidden:
             throw CofferError(
                 .badInput, "it names our key, but lacks its redeem script or witness script",

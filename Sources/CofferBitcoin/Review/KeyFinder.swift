@@ -8,13 +8,13 @@ struct OwnKey: Sendable {
     /// Nil for a single key.
     let path: DerivationPath?
     let publicKey: PublicKey
-    /// The form in which a script has it: 32, 33 or 65 bytes.
+    /// The key as a script encodes it, in 32, 33 or 65 bytes.
     let encoding: [UInt8]
     /// The only Taproot leaves in which it is asked to sign; empty if none are named.
     var leafHashes: Set<Digest32> = []
 }
 
-/// Our keys by what a script would push for them: each one's encoding, and the hash of that.
+/// Looks up our keys by the data that a script pushes, which is either a key's encoding or its HASH160.
 struct KeyIndex: Sendable {
     private var keys: [[UInt8]: OwnKey] = [:]
 
@@ -28,23 +28,24 @@ struct KeyIndex: Sendable {
     subscript(push: [UInt8]) -> OwnKey? { keys[push] }
 }
 
-/// Tells our keys from other people's. A fingerprint only says where to look: the key is derived, and compared.
+/// Decides which of a PSBT's keys are ours. A matching fingerprint proves nothing, so each key is derived and compared.
 struct KeyFinder: Sendable {
-    /// The single keys, in every form.
+    /// Our single (non-hd) keys, in each of their three encodings.
     let singles: KeyIndex
     /// The single keys by the script of each of their addresses.
     let singleScripts: [Script: OwnKey]
     private let roots: [Fingerprint: Int]
-    /// The extended keys from which each wanted key is at most one public step away. Each is derived once.
+    /// The extended keys from which each requested key is at most one unhardened step away. Each is derived only once.
     private let anchors: [KeyOrigin: ExtendedPublicKey]
     private let wantsChainCodes: Bool
-    private let children: Memo<KeyOrigin, PublicKey> = Memo()
-    private let taprootOutputs: Memo<[UInt8], TaprootOutput> = Memo()
+    private let children: BoundedCache<KeyOrigin, PublicKey> = BoundedCache()
+    private let taprootOutputs: BoundedCache<[UInt8], TaprootOutput> = BoundedCache()
 
-    /// The most BIP-32 steps to the anchors of one PSBT: ten for each input, where a wallet needs a few in all.
+    /// The limit on the BIP-32 steps that derive one PSBT's anchors. It allows ten for each input of the largest PSBT,
+    /// while a real wallet needs a few in all.
     private static let stepLimit: Int = 250_000
 
-    /// Prepares to derive the keys at `origins`, with one question to `source` for each version that they name.
+    /// Prepares to derive the keys at `origins`. It calls `source` once for each version of the key that they name.
     init(_ source: some BitcoinKeySource, origins: some Sequence<KeyOrigin>, wantsChainCodes: Bool = false) throws {
         var (roots, singles, scripts): ([Fingerprint: Int], [OwnKey], [Script: OwnKey]) = ([:], [], [:])
         for version in source.versions {
@@ -68,7 +69,8 @@ struct KeyFinder: Sendable {
         anchors = try Self.derive(wanted, roots: roots, from: source)
     }
 
-    /// Our key at one of the origins that were announced, or nil if the origin is under another root.
+    /// Derives our key at `origin`, which must have been passed to `init`. Returns nil if the origin is under another
+    /// root.
     func key(at origin: KeyOrigin, length: Int) throws -> OwnKey? {
         let anchor = wantsChainCodes ? origin : Self.anchor(of: origin)
         guard let (version, parent) = extendedKey(at: anchor) else { return nil }
@@ -79,7 +81,8 @@ struct KeyFinder: Sendable {
         return OwnKey(version: version, path: origin.path, publicKey: key, encoding: key.encoded(count: length))
     }
 
-    /// The same with its chain code, if those were wanted.
+    /// Returns our extended key at `origin`. Outside this type, use it only on a finder that was made with
+    /// `wantsChainCodes`.
     func extendedKey(at origin: KeyOrigin) -> (version: Int, key: ExtendedPublicKey)? {
         guard let version = roots[origin.fingerprint], let key = anchors[origin] else { return nil }
         return (version, key)

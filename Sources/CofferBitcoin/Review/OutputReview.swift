@@ -1,14 +1,16 @@
 import CofferCrypto
 import CofferEncoding
 
-/// Where an output's script is proven to come from. Whether that makes it change depends on the inputs.
+/// Which of our keys or registered descriptors provably produce an output's script. `ChangeProof` then decides from the
+/// inputs whether the output is change.
 struct OutputReview: Sendable {
-    /// The key of ours whose plain address it is.
+    /// Our key, if the script is its single-signature address.
     private(set) var owner: OwnKey?
     /// The index of the script in each registered descriptor that gives it, by the descriptor's place in the list.
     private(set) var descriptorIndices: [Int: UInt32] = [:]
 
-    /// Refuses an output whose derivation names our key, where its script shows that to be false.
+    /// Throws if the output's derivation names our key but its script does not contain that key, which is how forged
+    /// change looks.
     init(_ output: PSBTOutput, script: Script, finder: KeyFinder, descriptors: [RegisteredDescriptor]) throws {
         owner = finder.singleScripts[script]
         var keys: [OwnKey] = []
@@ -28,10 +30,11 @@ struct OutputReview: Sendable {
         for (place, registered) in descriptors.enumerated() {
             guard let index = registered.descriptor.index(suggestedBy: output.derivations) else { continue }
             isExpected = isExpected || registered.descriptor.isRanged
-            if try registered.descriptor.gives(script, at: index) { descriptorIndices[place] = index }
+            if try registered.descriptor.produces(script, at: index) { descriptorIndices[place] = index }
         }
         guard let key = keys.first, owner == nil, descriptorIndices.isEmpty else { return }
-        // With its scripts left out, an output may be an honest multisig. Not so at a path whose script we know.
+        // If the PSBT leaves out the output's scripts, it may be an honest multisig, so it is allowed. That excuse does
+        // not apply at a path of an account or a descriptor, where we know what the script must be.
         let isOfAccount = key.path.flatMap(BitcoinAccount.init(holding:)) != nil
         guard Self.holds(keys, output: output, script: script) ?? !(isExpected || isOfAccount) else {
             throw Self.forged(key)

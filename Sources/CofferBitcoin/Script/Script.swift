@@ -97,7 +97,7 @@ struct Script: Hashable, Sendable {
         }
     }
 
-    /// The instructions, as far as they are whole.
+    /// The script's instructions, up to the first one that is truncated.
     var instructions: some Sequence<Instruction> {
         sequence(state: ByteReader(bytes[...])) { reader in
             reader.rest.isEmpty ? nil : try? Self.instruction(from: &reader)

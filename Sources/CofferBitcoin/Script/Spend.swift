@@ -8,21 +8,23 @@ enum SignatureSlot: Hashable, Sendable {
     case leaf(Digest32, key: [UInt8])
 }
 
-/// The scripts behind an output's script, as a PSBT or a finished input tells them. None is believed unchecked.
+/// The scripts that a PSBT or a final input claims are behind an output's script. Each must be checked against the
+/// output's hash before it is used.
 struct ScriptClaims: Sendable {
     var redeemScript: Script?
     var witnessScript: Script?
     var paths: [ScriptPath] = []
 }
 
-/// How a coin is spent. The coin's own script decides it, and never which claims are present.
+/// How a coin is spent. Only the coin's own script decides this, so that a host cannot change it by adding or omitting
+/// PSBT fields.
 struct Spend: Sendable {
     enum Form: Sendable {
         /// `code` is the script that is run and that signatures cover.
         case legacy(code: Script)
         case version0(code: Script)
         case taproot(outputKey: [UInt8])
-        /// The hash of a script that was not given.
+        /// The coin is locked to the hash of a script that the PSBT does not give.
         case hidden
         /// A kind of segwit that has no rules yet.
         case undefined
@@ -32,7 +34,7 @@ struct Spend: Sendable {
     let form: Form
     let redeemScript: Script?
     let witnessScript: Script?
-    /// The Taproot leaves whose rules are known. Whoever uses one checks that it is committed.
+    /// The Taproot leaves of a known version. They are unverified, so check `isCommitted(in:)` before using one.
     let paths: [ScriptPath]
 
     init(of script: Script, claims: ScriptClaims) throws {
@@ -68,12 +70,12 @@ struct Spend: Sendable {
     func solution(keyWithHash: ([UInt8]) -> [UInt8]?, signature: (SignatureSlot) -> [UInt8]?) -> Solution? {
         switch form {
         case .legacy(let code), .version0(let code):
-            return Condition(code, isLeaf: false)?.stack(keyWithHash: keyWithHash) { signature(.ecdsa(key: $0)) }
+            return ScriptTemplate(code, isLeaf: false)?.stack(keyWithHash: keyWithHash) { signature(.ecdsa(key: $0)) }
                 .map(solution(with:))
         case .taproot:
             if let signature = signature(.keyPath) { return Solution(witness: [signature]) }
             let solutions = paths.compactMap { path -> Solution? in
-                let stack = Condition(path.leaf.script, isLeaf: true)?.stack(keyWithHash: keyWithHash) {
+                let stack = ScriptTemplate(path.leaf.script, isLeaf: true)?.stack(keyWithHash: keyWithHash) {
                     signature(.leaf(path.leafHash, key: $0))
                 }
                 guard let stack, path.isCommitted(in: script) else { return nil }
@@ -84,12 +86,10 @@ struct Spend: Sendable {
         }
     }
 
-    /// Puts a stack where this form wants it, with the scripts that must be revealed. Not for Taproot.
+    /// Builds the solution for `stack`, adding any redeem script and witness script. It must not be used for Taproot.
     func solution(with stack: [[UInt8]]) -> Solution {
-        var scriptSig = Script([])
-        for item in (isLegacy ? stack : []) + (redeemScript.map { [$0.bytes] } ?? []) {
-            scriptSig = scriptSig.pushing(item)
-        }
+        let pushes = (isLegacy ? stack : []) + (redeemScript.map { [$0.bytes] } ?? [])
+        let scriptSig = pushes.reduce(Script([])) { $0.pushing($1) }
         return Solution(scriptSig: scriptSig, witness: isLegacy ? [] : stack + (witnessScript.map { [$0.bytes] } ?? []))
     }
 }
@@ -107,20 +107,22 @@ extension Spend {
         try? self.init(of: script, claims: claims)
     }
 
-    /// Whether `solution`, which revealed this spend, unlocks the coin; nil if its script is not a `Condition`.
+    /// Whether `solution`, which revealed this spend, unlocks the coin; nil if its script is not a `ScriptTemplate`.
     ///
-    /// The solution is built again from those of its signatures that hold, and must come out the same.
-    func accepts(_ solution: Solution, holds: (_ signature: [UInt8], SignatureSlot) -> Bool) -> Bool? {
+    /// Coffer runs no scripts. It rebuilds the solution from the signatures that are valid, and requires the same
+    /// result.
+    func accepts(_ solution: Solution, isValid: (_ signature: [UInt8], SignatureSlot) -> Bool) -> Bool? {
         var stack = isLegacy ? Array(solution.scriptSig.pushes) : solution.witness
         let isScriptPath = isTaproot && stack.count >= 2
         switch form {
-        case .legacy(let code), .version0(let code): guard Condition(code, isLeaf: false) != nil else { return nil }
+        case .legacy(let code), .version0(let code):
+            guard ScriptTemplate(code, isLeaf: false) != nil else { return nil }
         case .taproot where isScriptPath:
             guard let path = paths.first else { return nil }
             guard path.isCommitted(in: script) else { return false }
-            guard let condition = Condition(path.leaf.script, isLeaf: true) else { return nil }
+            guard let template = ScriptTemplate(path.leaf.script, isLeaf: true) else { return nil }
             stack.removeLast(2)
-            if case .tapMultisig = condition { stack.reverse() }
+            if case .tapMultisig = template { stack.reverse() }
         case .taproot: break
         case .hidden: return false
         case .undefined: return nil
@@ -129,7 +131,7 @@ extension Spend {
         let rebuilt = self.solution { hash in
             stack.first { hash160($0) == hash }
         } signature: { slot in
-            guard isScriptPath != (slot == .keyPath) || !isTaproot, let next = unused.first, holds(next, slot) else {
+            guard isScriptPath != (slot == .keyPath) || !isTaproot, let next = unused.first, isValid(next, slot) else {
                 return nil
             }
             return unused.popFirst()

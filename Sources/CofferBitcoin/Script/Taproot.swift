@@ -55,13 +55,13 @@ struct TapLeaf: Hashable, Sendable {
     }
 }
 
-/// A leaf with the control block that is to prove its place in an output.
+/// A Taproot leaf with the control block that claims it is in an output's tree. `isCommitted(in:)` verifies the claim.
 struct ScriptPath: Sendable {
     let leaf: TapLeaf
     let leafHash: Digest32
     let controlBlock: [UInt8]
 
-    /// Nil if the control block has not the length of one.
+    /// Fails if the control block's length is not one that BIP-341 allows.
     init?(leaf: TapLeaf, controlBlock: [UInt8]) {
         guard controlBlock.count % 32 == 1, (1...TapLeaf.depthLimit + 1).contains(controlBlock.count / 32) else {
             return nil

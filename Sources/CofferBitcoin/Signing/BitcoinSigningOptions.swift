@@ -42,10 +42,9 @@ public struct BitcoinSigningOptions: Hashable, Sendable {
         self.allowedSighashes = allowedSighashes
         self.allowsBurn = allowsBurn
     }
-}
 
-extension BitcoinSigningOptions {
-    /// For a client with no fee caps of its own. The policy keeps the default ones, unless a rule has its own.
+    /// The options for a client that sets none. They leave fee caps and burns to the policy, which applies the default
+    /// caps unless a rule has its own.
     package static func leftToPolicy(network: BitcoinNetwork?, completion: Completion = .signOnly)
         -> BitcoinSigningOptions
     {

@@ -9,16 +9,18 @@ public struct SignedPSBT: Sendable {
     public let intent: BitcoinIntent
     /// The inputs that gained a signature. It is empty if all of ours were there already.
     public let signedInputs: [Int]
-    /// The id of the finished transaction. While a legacy input lacks signatures, the id is still to change.
+    /// The id of the finished transaction. It is provisional while a legacy input lacks signatures, because the id
+    /// covers those.
     public let transactionID: String
 
     /// The finished transaction, if every input is final.
     public var transaction: BitcoinTransaction? { psbt.transaction }
 }
 
-/// The signatures that a PSBT needs of us, once every check has passed, and the way to put them in place.
+/// The signatures that our key must add to a PSBT. Making a plan runs every safety check, and `assemble` puts the
+/// signatures into the PSBT.
 package struct BitcoinSigningPlan: Sendable {
-    private struct Task: Sendable {
+    private struct SigningTask: Sendable {
         let input: Int
         let slot: SignatureSlot
         let version: Int
@@ -28,13 +30,13 @@ package struct BitcoinSigningPlan: Sendable {
     private let review: BitcoinReview
     private let completion: BitcoinSigningOptions.Completion
     private let hasher: TransactionHasher
-    /// In the order of `requests`.
-    private let tasks: [Task]
+    /// One task for each signature, in the order of `requests`.
+    private let tasks: [SigningTask]
 
     package var intent: BitcoinIntent { review.intent }
 
-    /// What each version of the key that has an input is to sign, newest first. There is at least one version, though
-    /// it has nothing to sign if its signatures are all there already.
+    /// The digests to sign, for each version of the key that owns an input, newest first. There is always at least one
+    /// version. Its list is empty if the PSBT already has all of its signatures.
     package var requests: [(version: Int, requests: [DigestRequest])] {
         let byVersion = Dictionary(grouping: tasks, by: \.version)
         return Set(review.inputs.compactMap(\.owner?.version)).union(byVersion.keys).sorted(by: >).map { version in
@@ -43,33 +45,34 @@ package struct BitcoinSigningPlan: Sendable {
     }
 
     package init(_ review: BitcoinReview, options: BitcoinSigningOptions) throws {
-        if let absence = review.absence { throw absence }
+        if let nothingToSign = review.nothingToSign { throw nothingToSign }
         let (psbt, inputs) = (review.psbt, review.inputs)
-        let objection = review.objection(under: options)
-        // Signatures that the caller already has need no permission; but only those that hold are theirs already.
+        let violation = review.violation(under: options)
+        // The guards apply only if a new signature is needed. A missing one is detected here, before any hashing. An
+        // invalid one also needs a new signature, so the guards are applied again after verification.
         let lacksSignature = zip(inputs, psbt.inputs).contains { review, input in
             review.signers.contains { input.signatures[$0.slot] == nil }
         }
-        if lacksSignature, let objection { throw objection }
+        if lacksSignature, let violation { throw violation }
         let hasher = try TransactionHasher(
             psbt.unsigned, coins: psbt.inputs.map(\.coin), legacyInputs: inputs.count { $0.spend?.isLegacy == true })
         let found = try inputs.mapOnAllCores(naming: "input") { index, input in
             let hasOurs = try hasher.checkFinal(psbt.inputs[index], at: index, review: input)
             return (hasOurs: hasOurs, tasks: try Self.tasks(for: input, psbt.inputs[index], at: index, hasher: hasher))
         }
-        // Each signer either becomes a task, or has a signature that was just verified.
+        // By now each signer has a task or a verified signature, so any signer proves that the key takes part.
         guard found.contains(where: \.hasOurs) || inputs.contains(where: { !$0.signers.isEmpty }) else {
             throw CofferError(
                 .badInput, "the inputs that hold this key are final, and have no valid signature of it",
                 hint: "to add one, start again from the PSBT as it was before it was finalized")
         }
         tasks = found.flatMap(\.tasks).sorted { $0.version > $1.version }
-        if !tasks.isEmpty, let objection { throw objection }
+        if !tasks.isEmpty, let violation { throw violation }
         (self.review, self.hasher, completion) = (review, hasher, options.completion)
         if completion == .extract { try checkCompletable() }
     }
 
-    /// Takes a verified signature for each of `requests`, in their order.
+    /// Builds the signed PSBT from a verified signature for each of `requests`, in their order.
     package func assemble(_ signaturesByVersion: [[Signature]]) throws -> SignedPSBT {
         let signatures = Array(signaturesByVersion.joined())
         guard signatures.count == tasks.count else {
@@ -81,7 +84,8 @@ package struct BitcoinSigningPlan: Sendable {
             var (input, review) = (input, review.inputs[index])
             let new = added[index].map { ($0.slot, $0.slot.encode($0.value, type: review.sighash)) }
             if !new.isEmpty { input.add(new, redeemScript: review.spend?.redeemScript) }
-            // Of all solutions, only a legacy one has a say in the transaction's id.
+            // The transaction's id covers the signatures of legacy inputs only, so those are solved even when we are
+            // not finalizing.
             guard input.solution == nil, let spend = review.spend else { return (input, input.solution) }
             guard isFinalizing || spend.isLegacy,
                 let solution = hasher.solution(for: input, at: index, spend: spend, trusting: Set(new.map(\.0)))
@@ -98,7 +102,7 @@ package struct BitcoinSigningPlan: Sendable {
     }
 
     private static func tasks(for review: InputReview, _ input: PSBTInput, at index: Int, hasher: TransactionHasher)
-        throws -> [Task]
+        throws -> [SigningTask]
     {
         guard let spend = review.spend else { return [] }
         var shared: Digest32?
@@ -114,20 +118,18 @@ package struct BitcoinSigningPlan: Sendable {
                 path: signer.key.path ?? .root, publicKey: signer.output?.key ?? signer.key.publicKey)
             let present = input.signatures[signer.slot].flatMap(signer.slot.decode)
             if let present, present.type == review.sighash, request.isAnswered(by: present.signature) { return nil }
-            return Task(input: index, slot: signer.slot, version: signer.key.version, request: request)
+            return SigningTask(input: index, slot: signer.slot, version: signer.key.version, request: request)
         }
     }
 
-    /// Fails now, with nothing signed, if our signatures would not finish the transaction.
+    /// Throws if our signatures would not complete the transaction, so that the request fails before anything is
+    /// signed.
     private func checkCompletable() throws {
         let promised = byInput(tasks.map { ($0, ()) }).map { $0.map(\.slot) }
         _ = try review.psbt.inputs.mapOnAllCores(naming: "input") { index, input in
             guard input.solution == nil else { return }
-            if let spend = review.inputs[index].spend,
-                hasher.solution(for: input, at: index, spend: spend, trusting: Set(promised[index])) != nil
-            {
-                return
-            }
+            let (spend, trusted) = (review.inputs[index].spend, Set(promised[index]))
+            if let spend, hasher.solution(for: input, at: index, spend: spend, trusting: trusted) != nil { return }
             throw CofferError(
                 .failed,
                 "the transaction would be incomplete: it lacks valid signatures, or has a script that "
@@ -136,7 +138,7 @@ package struct BitcoinSigningPlan: Sendable {
         }
     }
 
-    private func byInput<Value>(_ values: [(Task, Value)]) -> [[(slot: SignatureSlot, value: Value)]] {
+    private func byInput<Value>(_ values: [(SigningTask, Value)]) -> [[(slot: SignatureSlot, value: Value)]] {
         values.reduce(into: Array(repeating: [], count: review.inputs.count)) {
             $0[$1.0.input].append(($1.0.slot, $1.1))
         }
@@ -144,32 +146,36 @@ package struct BitcoinSigningPlan: Sendable {
 }
 
 extension TransactionHasher {
-    /// Rejects a final input of ours whose solution is false, and tells whether it has a valid signature of ours.
+    /// Returns whether a final input has a valid signature of ours. Throws if the input is ours and its solution is
+    /// invalid.
     fileprivate func checkFinal(_ input: PSBTInput, at index: Int, review: InputReview) throws -> Bool {
         guard review.owner != nil, let solution = input.solution else { return false }
-        let falsehood = CofferError(
+        let invalid = CofferError(
             .badInput, "it is final, but its signatures do not hold for this transaction",
             hint: "start again from the unsigned PSBT")
-        guard let spend = review.spend else { throw falsehood }
+        guard let spend = review.spend else { throw invalid }
         var hasOurs = false
         let verdict = spend.accepts(solution) { signature, slot in
-            guard holds(signature, input: index, spend: spend, slot: slot) else { return false }
+            guard isValid(signature, input: index, spend: spend, slot: slot) else { return false }
             hasOurs = hasOurs || review.finalSlots.contains(slot)
             return true
         }
-        guard verdict != false else { throw falsehood }
+        guard verdict != false else { throw invalid }
         guard verdict == nil else { return hasOurs }
-        // Only running the script would tell whose each item is, so a few are tried: as many as a multisig can have.
+        // Coffer does not run scripts, so it cannot tell which stack item belongs to which key. It tries as many
+        // signatures as a multisig can have, which bounds the work.
         let stack = spend.isLegacy ? Array(solution.scriptSig.pushes.prefix(1000)) : solution.witness
         return review.finalSlots.prefix(4).contains { slot in
-            stack.filter { slot.decode($0) != nil }.prefix(Condition.multisigKeyLimit)
-                .contains { holds($0, input: index, spend: spend, slot: slot) }
+            stack.filter { slot.decode($0) != nil }.prefix(ScriptTemplate.multisigKeyLimit)
+                .contains { isValid($0, input: index, spend: spend, slot: slot) }
         }
     }
 
-    /// An input's solution, from those of its signatures that hold and are of the type that it asks for.
+    /// Builds an input's solution from its valid signatures of the requested sighash type, or returns nil if they are
+    /// too few.
     ///
-    /// The `trusted` slots were verified when they were signed. One that is still to be signed is filled with a blank.
+    /// The `trusted` slots are not verified again, since they were when they were signed. A trusted slot that is not
+    /// yet signed gets an empty placeholder.
     func solution(for input: PSBTInput, at index: Int, spend: Spend, trusting trusted: Set<SignatureSlot>) -> Solution?
     {
         var keys: [[UInt8]: [UInt8]] = [:]
@@ -185,7 +191,7 @@ extension TransactionHasher {
         } signature: { slot in
             guard !trusted.contains(slot) else { return input.signatures[slot] ?? [] }
             return input.signatures[slot].flatMap { signature in
-                holds(signature, input: index, spend: spend, slot: slot) { $0 == asked ?? $0 } ? signature : nil
+                isValid(signature, input: index, spend: spend, slot: slot) { $0 == asked ?? $0 } ? signature : nil
             }
         }
     }

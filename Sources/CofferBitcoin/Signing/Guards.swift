@@ -1,7 +1,8 @@
 import CofferCrypto
 import CofferEncoding
 
-// The refusals of a hardware wallet. Each names its input, and the flag that lifts it where one does.
+// The safety checks that a hardware wallet makes before it signs. Each error says what is wrong, and how to override
+// the check if that is possible.
 
 extension BitcoinReview {
     /// The error that signing would end in, if there is one.
@@ -14,14 +15,14 @@ extension BitcoinReview {
         }
     }
 
-    /// The first reason not to add a signature, if there is one.
-    func objection(under options: BitcoinSigningOptions) -> CofferError? {
-        if let objection = absence ?? missingCoin ?? networkObjection(options) { return objection }
-        return sighashObjection(options) ?? amountObjection(options) ?? feeObjection(options) ?? burnObjection(options)
+    /// The error of the first safety check that fails, or nil if all pass.
+    func violation(under options: BitcoinSigningOptions) -> CofferError? {
+        if let violation = nothingToSign ?? missingCoin ?? networkViolation(options) { return violation }
+        return sighashViolation(options) ?? amountViolation(options) ?? feeViolation(options) ?? burnViolation(options)
     }
 
-    /// Why there is nothing to sign.
-    var absence: CofferError? {
+    /// The error that explains why the PSBT has nothing for this key to sign, or nil if it has something.
+    var nothingToSign: CofferError? {
         guard inputs.allSatisfy({ $0.owner == nil }) else {
             return psbt.outputs.isEmpty ? .malformed("the PSBT has no outputs") : nil
         }
@@ -29,8 +30,8 @@ extension BitcoinReview {
         func reject(_ detail: String, hint: String) -> CofferError {
             CofferError(.badInput, "the PSBT has nothing of this key's to sign\(detail)", hint: hint)
         }
-        if let index = inputs.firstIndex(where: { $0.doubt != nil }), let doubt = inputs[index].doubt {
-            return reject(": input \(index) \(doubt)", hint: "check the descriptor in the wallet that made it")
+        if let index = inputs.firstIndex(where: { $0.mismatch != nil }), let mismatch = inputs[index].mismatch {
+            return reject(": input \(index) \(mismatch)", hint: "check the descriptor in the wallet that made it")
         }
         if let index = psbt.inputs.firstIndex(where: { $0.coin == nil }) {
             return reject(": input \(index) does not give its coin", hint: Self.addParents)
@@ -54,18 +55,18 @@ extension BitcoinReview {
         }
     }
 
-    private func networkObjection(_ options: BitcoinSigningOptions) -> CofferError? {
+    private func networkViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         guard options.network != nil, let mismatch = intent.networkMismatch else { return nil }
         return CofferError(
             .refused, mismatch, hint: "check the wallet that made the PSBT, and name the network that its coins are on")
     }
 
-    private func burnObjection(_ options: BitcoinSigningOptions) -> CofferError? {
+    private func burnViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         guard !options.allowsBurn, let burn = intent.burn else { return nil }
         return CofferError(.refused, burn, hint: "check the output; if the burn is meant, pass --allow-burn")
     }
 
-    private func sighashObjection(_ options: BitcoinSigningOptions) -> CofferError? {
+    private func sighashViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         for (index, input) in intent.inputs.enumerated() {
             guard let type = input.sighash, type != .all, type != .default else { continue }
             func refuse(_ problem: String, hint: String) -> CofferError {
@@ -85,7 +86,7 @@ extension BitcoinReview {
         return nil
     }
 
-    private func amountObjection(_ options: BitcoinSigningOptions) -> CofferError? {
+    private func amountViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         let unproven = inputs.indices.filter { !intent.inputs[$0].isAmountProven }
         if let index = unproven.first(where: { !inputs[$0].signers.isEmpty && inputs[$0].spend?.isLegacy == true }) {
             return CofferError(
@@ -98,7 +99,7 @@ extension BitcoinReview {
             hint: Self.addParents + ", or pass --trust-witness-utxo")
     }
 
-    private func feeObjection(_ options: BitcoinSigningOptions) -> CofferError? {
+    private func feeViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         if let fee = intent.fee, let cap = options.maxFee, fee > cap {
             return CofferError(
                 .refused, "the fee of \(fee) is over the cap of \(cap)", hint: "if it is meant, raise --max-fee")

@@ -44,7 +44,7 @@ public struct BitcoinSighash: Hashable, Sendable, CustomStringConvertible {
     var coversNoOutput: Bool { value & 0x1F == 2 }
     var coversOneOutput: Bool { value & 0x1F == 3 }
     var coversAllOutputs: Bool { !coversNoOutput && !coversOneOutput }
-    /// What follows a signature to name its type.
+    /// The byte that is appended to a signature to give its type. Taproot's default type has none.
     var suffix: [UInt8] { self == .default ? [] : [UInt8(truncatingIfNeeded: value)] }
 
     /// The name that Bitcoin Core gives the type.

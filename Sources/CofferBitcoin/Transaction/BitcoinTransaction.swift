@@ -14,7 +14,7 @@ public struct BitcoinOutpoint: Hashable, Sendable, CustomStringConvertible {
     public var description: String { "\(transactionID):\(index)" }
 
     /// The 36 bytes by which a transaction names the coin.
-    package var bytes: [UInt8] { hash + index.bigEndianBytes.reversed() }
+    package var bytes: [UInt8] { .written(by: write) }
 
     func write(to bytes: inout [UInt8]) {
         bytes += hash
@@ -77,7 +77,8 @@ public struct BitcoinTransaction: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension BitcoinTransaction {
-    /// Reads a transaction. Without `allowsWitness`, a zero after the version is a count of inputs and no marker.
+    /// Reads a transaction. If `allowsWitness` is false, a zero after the version is read as the number of inputs, and
+    /// not as the segwit marker.
     init(bytes: ArraySlice<UInt8>, allowsWitness: Bool = true) throws {
         try Self.checkSize(bytes.count)
         self = try ByteReader.whole(bytes) { reader in
@@ -104,7 +105,7 @@ extension BitcoinTransaction {
     }
 }
 
-/// What unlocks an input: its script and its witness.
+/// The data that unlocks an input: its scriptSig and its witness. Miniscript calls this a satisfaction.
 struct Solution: Hashable {
     var scriptSig: Script = Script([])
     var witness: [[UInt8]] = []
@@ -116,7 +117,7 @@ struct Solution: Hashable {
         }
     }
 
-    /// What it adds to the weight of a transaction in the segwit form, over an empty solution.
+    /// The weight that this adds to a segwit transaction, compared with an empty scriptSig and witness.
     var weight: Int {
         let script = [UInt8].written { $0.append(sized: scriptSig.bytes) }
         return 4 * (script.count - 1) + serializedWitness.count - 1

@@ -1,6 +1,6 @@
 import CofferEncoding
 
-/// Reads Bitcoin's serialization. Every length is checked against the bytes that are left before it is believed.
+/// Reads Bitcoin's serialization. Every length is checked against the remaining bytes before anything is allocated.
 struct ByteReader {
     private(set) var rest: ArraySlice<UInt8>
 
@@ -40,17 +40,17 @@ struct ByteReader {
         return value
     }
 
-    /// Bytes after their length.
+    /// Reads a compact size, and then that many bytes.
     mutating func sized() throws -> ArraySlice<UInt8> { try take(count()) }
 
-    /// Elements after their number. The array grows only as they are really read.
+    /// Reads a count, and then that many elements. No capacity is reserved, because the count may be false.
     mutating func list<Element>(_ read: (inout ByteReader) throws -> Element) throws -> [Element] {
         var elements: [Element] = []
         for _ in 0..<(try count()) { elements.append(try read(&self)) }
         return elements
     }
 
-    /// Elements up to the end of the bytes.
+    /// Reads elements until no bytes are left.
     mutating func remaining<Element>(_ read: (inout ByteReader) throws -> Element) throws -> [Element] {
         var elements: [Element] = []
         while !rest.isEmpty { elements.append(try read(&self)) }

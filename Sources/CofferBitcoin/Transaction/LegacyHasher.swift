@@ -3,8 +3,8 @@ import CofferEncoding
 
 /// The signature hash from before segwit.
 ///
-/// Each input's digest covers the whole transaction anew, so the work grows with the square of its size whatever a
-/// signer does. What comes before an input is hashed only once, which halves it.
+/// Each input's digest covers the whole transaction, so the total work is quadratic in its size for any signer. Saving
+/// the hash's state before each input halves that work.
 struct LegacyHasher: Sendable {
     /// All inputs with empty scripts, and the state of the hash before each.
     private struct BlankInputs {
@@ -32,7 +32,8 @@ struct LegacyHasher: Sendable {
     private let withoutSequences: BlankInputs
     private let outputs: [UInt8]
 
-    /// The most that legacy inputs times bytes may come to: more than any transaction that fits in a block.
+    /// The limit on the number of legacy inputs times the transaction's size. No transaction that fits in a block
+    /// reaches it.
     private static let workLimit: Int = 1 << 35
 
     init(_ transaction: BitcoinTransaction, legacyInputs: Int) throws {
@@ -50,8 +51,8 @@ struct LegacyHasher: Sendable {
         }
     }
 
-    /// Nil for SINGLE with no matching output, where Bitcoin has the number one signed: a signature that would spend
-    /// the key's other coins too.
+    /// Returns nil for SIGHASH_SINGLE with no matching output. Bitcoin's digest is then the constant 1, and a signature
+    /// of that could spend the key's other coins too.
     func digest(input index: Int, code: Script, type: BitcoinSighash) -> Digest32? {
         guard !type.coversOneOutput || index < transaction.outputs.count else { return nil }
         let others = type.coversAllOutputs ? withSequences : withoutSequences
@@ -74,7 +75,7 @@ struct LegacyHasher: Sendable {
         return SHA256.hash(hasher.finalized(after: ending).bytes)
     }
 
-    /// The output at `index`, after a blank one for each before it.
+    /// Serializes the outputs for SIGHASH_SINGLE: a blank for each output before `index`, and then the one at `index`.
     private func outputs(through index: Int) -> [UInt8] {
         let blank = BitcoinTransaction.Output(amount: BitcoinAmount(satoshis: .max), script: Script([]))
         return .written { bytes in
@@ -86,11 +87,8 @@ struct LegacyHasher: Sendable {
 
     private static func start(version: UInt32, inputCount: Int = 1) -> SHA256 {
         var hasher = SHA256()
-        hasher.update(
-            .written { bytes in
-                bytes.append(littleEndian: version)
-                bytes.append(compactSize: inputCount)
-            })
+        hasher.update(.written { $0.append(littleEndian: version) })
+        hasher.update(.written { $0.append(compactSize: inputCount) })
         return hasher
     }
 }

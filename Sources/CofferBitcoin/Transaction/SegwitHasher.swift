@@ -8,7 +8,7 @@ struct SegwitHasher: Sendable {
     private let sequences: Digest32
     private let outputs: Digest32
     private let eachOutput: [Digest32]
-    /// Nil unless the coin of every input is known.
+    /// The hashes of all spent amounts and scripts, or nil unless the coin of every input is known.
     private let coins: (amounts: Digest32, scripts: Digest32)?
 
     private static let tapSighash: SHA256 = SHA256(tag: "TapSighash")
@@ -29,7 +29,7 @@ struct SegwitHasher: Sendable {
         self.coins = known.count == transaction.inputs.count ? (amounts, scripts) : nil
     }
 
-    /// BIP-143.
+    /// Returns the digest that a segwit version 0 input signs (BIP-143).
     func version0Digest(input index: Int, code: Script, amount: BitcoinAmount, type: BitcoinSighash) -> Digest32 {
         func again(_ digest: Digest32?) -> [UInt8] { digest.map { SHA256.hash($0.bytes).bytes } ?? Self.omitted }
         let input = transaction.inputs[index]
@@ -48,7 +48,8 @@ struct SegwitHasher: Sendable {
             })
     }
 
-    /// BIP-341 with no annex, and BIP-342 if there is a `leaf`. Nil if a coin or an output that it covers is missing.
+    /// Returns the digest that a Taproot input with no annex signs (BIP-341, and BIP-342 if there is a `leaf`), or nil
+    /// if a coin or an output that it must cover is missing.
     func taprootDigest(input index: Int, coin: BitcoinTransaction.Output, leaf: Digest32?, type: BitcoinSighash)
         -> Digest32?
     {
@@ -73,7 +74,7 @@ struct SegwitHasher: Sendable {
             guard let output = output(at: index) else { return nil }
             message += output.bytes
         }
-        // After the leaf: the key's version, and the position that says no code separator was run.
+        // BIP-342 appends the leaf hash, the key version 0, and a position meaning that no OP_CODESEPARATOR ran.
         if let leaf { message += leaf.bytes + [0, 0xFF, 0xFF, 0xFF, 0xFF] }
         return Self.tapSighash.finalized(after: message)
     }
@@ -82,7 +83,7 @@ struct SegwitHasher: Sendable {
 }
 
 extension SHA256 {
-    /// The hash of all so far and then `bytes`. The state is left for use again.
+    /// Returns the hash of the input so far followed by `bytes`. The receiver is unchanged, so it can be reused.
     func finalized(after bytes: [UInt8]) -> Digest32 {
         var hasher = self
         hasher.update(bytes)

@@ -1,6 +1,6 @@
 import CofferCrypto
 
-/// The digests that the signatures of one transaction sign, and the check of those signatures.
+/// Computes the digests that one transaction's inputs sign, and verifies signatures against them.
 struct TransactionHasher: Sendable {
     private let coins: [BitcoinTransaction.Output?]
     private let segwit: SegwitHasher
@@ -12,7 +12,7 @@ struct TransactionHasher: Sendable {
         legacy = legacyInputs == 0 ? nil : try LegacyHasher(transaction, legacyInputs: legacyInputs)
     }
 
-    /// Nil if the type is undefined, or covers something that is missing.
+    /// Returns nil if the sighash type is undefined, or covers a coin or an output that is missing.
     func digest(input index: Int, spend: Spend, slot: SignatureSlot, type: BitcoinSighash) -> Digest32? {
         guard let coin = coins[index], type.isDefined, spend.isTaproot || type != .default else { return nil }
         switch (spend.form, slot) {
@@ -27,7 +27,7 @@ struct TransactionHasher: Sendable {
     }
 
     /// Whether `encoded` is a standard, valid signature for the slot, of a type that `allows` takes.
-    func holds(
+    func isValid(
         _ encoded: [UInt8], input index: Int, spend: Spend, slot: SignatureSlot,
         allows: (BitcoinSighash) -> Bool = { _ in true }
     ) -> Bool {
@@ -46,12 +46,12 @@ struct TransactionHasher: Sendable {
 }
 
 extension SignatureSlot {
-    /// A signature as a transaction carries it.
+    /// Encodes a signature as a transaction carries it, with the sighash type at its end.
     func encode(_ signature: Signature, type: BitcoinSighash) -> [UInt8] {
         if case .ecdsa = self { signature.der + type.suffix } else { signature.bytes + type.suffix }
     }
 
-    /// Nil unless `encode` would give these very bytes.
+    /// Decodes a signature. Returns nil unless the encoding is canonical, that is, what `encode` would produce.
     func decode(_ encoded: [UInt8]) -> (signature: Signature, type: BitcoinSighash)? {
         let isECDSA = if case .ecdsa = self { true } else { false }
         let type = BitcoinSighash(value: !isECDSA && encoded.count == 64 ? 0 : UInt32(encoded.last ?? 0))

@@ -7,7 +7,8 @@ package struct BitcoinAccount: Hashable, Sendable {
     package let coinType: UInt32
     package let number: UInt32
 
-    /// How far past the highest index in use a host may point. Further out, coins could be hidden for ransom.
+    /// How far past the highest used index a host may put an address. A wallet's scan would not find coins further out,
+    /// so a malicious host could hide them there and demand a ransom.
     package static let indexGap: Int = 10_000
 
     package init(type: BitcoinAddressType, coinType: UInt32, number: UInt32) throws {

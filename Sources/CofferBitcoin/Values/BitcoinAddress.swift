@@ -39,11 +39,11 @@ public struct BitcoinAddress: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Whether this is how `network` writes the address. Test networks share their forms.
-    public func isValid(on network: BitcoinNetwork) -> Bool {
+    package func isValid(on network: BitcoinNetwork) -> Bool {
         BitcoinAddress(script: script, network: network) == self
     }
 
-    /// The type that the address has if it is that of one key.
+    /// The address's type, assuming that it belongs to a single key.
     package var singleKeyType: BitcoinAddressType? { BitcoinAddressType(shapeOf: Script(script)) }
 
     /// Whether this is an address of that key alone. Segwit has none for an uncompressed key.
@@ -55,7 +55,8 @@ public struct BitcoinAddress: Hashable, Sendable, CustomStringConvertible {
     private static func variant(_ witnessVersion: UInt8) -> Bech32.Variant { witnessVersion == 0 ? .bech32 : .bech32m }
 
     private static func base58(_ text: String) -> BitcoinAddress? {
-        // Anything longer is no address, and is not decoded: it may be a private key.
+        // Longer text cannot be an address and may be a private key, so it is not decoded into memory that is never
+        // wiped.
         guard text.utf8.count <= 35, let payload = Base58Check.decode(text), payload.count == 21 else { return nil }
         let hash = Array(payload[1...])
         for network in BitcoinNetwork.allCases {

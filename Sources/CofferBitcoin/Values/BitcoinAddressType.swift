@@ -22,7 +22,7 @@ public enum BitcoinAddressType: String, Sendable, CaseIterable {
         }
     }
 
-    /// The only type that could give `script`.
+    /// The address type whose scripts have the same form as `script`. Fails if there is none.
     init?(shapeOf script: Script) {
         switch script.kind {
         case .witnessKeyHash: self = .p2wpkh
@@ -33,7 +33,7 @@ public enum BitcoinAddressType: String, Sendable, CaseIterable {
         }
     }
 
-    /// The key's form matters to P2PKH alone: segwit allows only the compressed one.
+    /// Returns the output script for `key`. `isCompressed` affects only P2PKH, because segwit requires compressed keys.
     func script(for key: PublicKey, isCompressed: Bool = true) throws -> Script {
         switch self {
         case .p2wpkh: .witnessKeyHash(of: key.compressed)

@@ -7,7 +7,7 @@ public struct BitcoinAmount: Hashable, Comparable, Sendable, CustomStringConvert
 
     /// No bitcoin.
     public static let zero: BitcoinAmount = BitcoinAmount(satoshis: 0)
-    /// All that there will ever be. No transaction may move more.
+    /// The total supply of 21 million bitcoin. No transaction may move more.
     static let supply: BitcoinAmount = BitcoinAmount(satoshis: 21_000_000 * 100_000_000)
     private static let units: Units = Units(["btc": 8, "sat": 0, "sats": 0], example: "0.01 btc")
 
@@ -63,7 +63,8 @@ public struct BitcoinFeeRate: Hashable, Comparable, Sendable, CustomStringConver
         satoshisPerKilobyte = rate
     }
 
-    /// Rounds up, so that a rate over a cap never seems to be at it. The fee is at most the supply.
+    /// Rounds up, so that a rate just over a cap does not pass it. `fee` must not exceed the supply, or the product
+    /// could overflow.
     init(fee: BitcoinAmount, virtualSize: Int) {
         satoshisPerKilobyte = (fee.satoshis * 1000 + UInt64(virtualSize - 1)) / UInt64(virtualSize)
     }

@@ -8,7 +8,7 @@ package enum EthereumBurn: Hashable, Sendable, CustomStringConvertible {
     case tokensToZeroAddress
     case tokensToTheirContract(EthereumAddress)
 
-    /// The burn that a transaction makes, or nil if it makes none. A transfer of nothing burns nothing.
+    /// Fails if the transaction burns nothing. A transfer of zero does not count as a burn.
     init?(_ transaction: EthereumTransaction) {
         let sendsEther = transaction.value > .zero
         guard let to = transaction.to else {
@@ -28,7 +28,7 @@ package enum EthereumBurn: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    /// The burn that a transfer of `token` to `recipient` makes, or nil if it makes none.
+    /// Fails if sending `token` to `recipient` is not a known burn.
     init?(sending token: EthereumAddress?, to recipient: EthereumAddress) {
         guard recipient.isZero || recipient == token else { return nil }
         self = recipient.isZero ? .tokensToZeroAddress : .tokensToTheirContract(recipient)

@@ -68,7 +68,7 @@ extension EthereumInspection {
 
     private static let textLimit: Int = 2000
 
-    /// Adds a row for each value, and leaves `rowsLeft` below zero if some found no room.
+    /// Adds a row for each value. `rowsLeft` ends below zero if some values were left out.
     private mutating func addRows(_ value: JSON, label: String, rowsLeft: inout Int) {
         switch value {
         case .object(let members) where !members.isEmpty:

@@ -19,8 +19,8 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
         add("from", intent.from?.description)
     }
 
-    /// Reads a transaction, signed or not, typed data or an authorization. Text that does not set out to be JSON or
-    /// hex is taken as a personal message.
+    /// Reads a transaction, signed or not, typed data or an authorization. Text that does not look like JSON or hex is
+    /// taken as a personal message.
     public init(parsing saved: [UInt8]) throws {
         let text = try SavedText.utf8(saved)
         guard EthereumInput.isMeant(by: text) || String(validating: text, as: UTF8.self) == nil else {
@@ -85,7 +85,7 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
         return ([summary] + rows + warnings.map { "Warning: \($0)." }).joined(separator: "\n")
     }
 
-    /// The intent as the journal has it, with the words added.
+    /// The journal's form of the intent, with the summary, details and warnings added.
     package var json: JSON {
         var json = intent.json
         json["summary"] = .string(summary)
@@ -94,7 +94,8 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
         return json
     }
 
-    /// Adds a row. Whatever a user wrote reaches the output only through here, or as a checked name.
+    /// Adds a row, escaped for a terminal. All text from a request must pass through here, unless it is a validated
+    /// name.
     mutating func add(_ label: String, _ text: String?) {
         if let text { details.append((label.printable, text.printable)) }
     }

@@ -1,10 +1,10 @@
 import CofferEncoding
 
-/// What a request would do if it were signed: what the guards and the policy judge, and the journal records.
+/// A description of what a request would do if it were signed. The guards and the policy decide on it, and the journal
+/// records it.
 public struct EthereumIntent: Hashable, Sendable {
     /// The kinds of request, one for each kind of rule.
-    @nonexhaustive
-    public enum Action: Hashable, Sendable {
+    package enum Action: Hashable, Sendable {
         /// A transaction with a recipient and no data.
         case transfer(to: EthereumAddress)
         /// Exactly an ERC-20 `transfer`: no ether, and not a byte more or less. The amount is in the token's smallest unit.
@@ -24,22 +24,23 @@ public struct EthereumIntent: Hashable, Sendable {
     }
 
     /// The kind of request, and whom it concerns.
-    public let action: Action
+    package let action: Action
     /// The account that signs, if it is known.
-    public package(set) var from: EthereumAddress?
+    package var from: EthereumAddress?
     /// The chain that the signature is bound to; nil if there is none, or its id is zero.
-    public let chainID: UInt256?
+    package let chainID: UInt256?
     /// The nonce of a transaction or an authorization.
-    public let nonce: UInt64?
+    package let nonce: UInt64?
     /// The ether that is sent.
-    public let value: EthereumAmount
+    package let value: EthereumAmount
     /// The most that can be charged in fees.
-    public let greatestFee: EthereumAmount
+    package let greatestFee: EthereumAmount
     /// The delegate of each authorization that a set-code transaction carries, whoever signed it.
-    public let delegates: [EthereumAddress]
+    package let delegates: [EthereumAddress]
     /// The ether or tokens that would be lost for good, if there are any.
     package let burn: EthereumBurn?
-    /// A transaction's data. It shares the transaction's storage, where a decoded call would swell a long batch.
+    /// A transaction's data. It is kept undecoded, since it then shares the transaction's storage and a long batch
+    /// stays small.
     private let data: [UInt8]
 
     init(
@@ -72,7 +73,8 @@ public struct EthereumIntent: Hashable, Sendable {
         }
     }
 
-    /// What a rule's `to` is held against: the recipient of ether or tokens, the contract, or the delegate.
+    /// The address that a rule's `to` is compared with: the recipient of ether or tokens, the contract, or the
+    /// delegate.
     package var to: EthereumAddress? {
         switch action {
         case .transfer(let to), .tokenTransfer(_, let to, _), .call(let to, _), .authorization(let to): to
@@ -81,7 +83,8 @@ public struct EthereumIntent: Hashable, Sendable {
         }
     }
 
-    /// What a rule's `maxAmount` is held against: a token transfer's amount, or else the ether sent, in wei.
+    /// The amount that a rule's `maxAmount` is compared with: a token transfer's amount, or else the ether sent, in
+    /// wei.
     package var amount: UInt256 { if case .tokenTransfer(_, _, let amount) = action { amount } else { value.wei } }
 
     package var isTransaction: Bool {
@@ -91,19 +94,20 @@ public struct EthereumIntent: Hashable, Sendable {
         }
     }
 
-    /// Whether this sends nothing to oneself and does nothing else, as a transaction that takes another's place does.
+    /// Whether this is a transfer of zero to the sender itself, which is the usual way to cancel a pending transaction.
     package var isCancel: Bool {
         from.map { action == .transfer(to: $0) } == true && value == .zero && delegates.isEmpty
     }
 
-    /// Whether this is a transaction or an authorization that no chain id binds.
+    /// Whether this is a transaction or an authorization without a chain id, and so without replay protection.
     package var isUnprotected: Bool { nonce != nil && chainID == nil }
 
     var greatestFeeInWords: String {
         greatestFee.wei == .max ? "more ether than 256 bits can count" : greatestFee.description
     }
 
-    /// The journal's form, whose size is bounded. Amounts are decimal strings, which no reader rounds.
+    /// The intent as the journal records it, in a bounded size. Amounts are decimal strings, so that no JSON reader
+    /// rounds them.
     package var json: JSON {
         var json = JSON.members([
             "kind": .string(name), "chain": chainID.map { .number($0.description) }, "from": from.map(JSON.address),

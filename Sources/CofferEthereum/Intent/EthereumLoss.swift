@@ -1,6 +1,6 @@
 import CofferEncoding
 
-/// A slip for which a node takes the transaction all the same, and funds or a delegation are lost.
+/// A mistake that nodes do not reject, but that loses funds or makes a delegation fail.
 package enum EthereumLoss: Hashable, Sendable, CustomStringConvertible {
     case burn(EthereumBurn)
     case emptyContract
@@ -20,7 +20,7 @@ package enum EthereumLoss: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
-    /// The same for all losses that a summary counts together.
+    /// A grouping key: a batch's summary counts the losses of one kind together.
     package var kind: Int {
         switch self {
         case .burn(.etherToNobody), .burn(.etherToZeroAddress): 0
@@ -35,7 +35,7 @@ package enum EthereumLoss: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension EthereumTransaction {
-    /// The first loss of each kind. It costs one recovery for each authorization, and otherwise next to nothing.
+    /// The first loss of each kind. This is cheap to compute, apart from one key recovery for each authorization.
     package var losses: [EthereumLoss] {
         var losses: [EthereumLoss] = EthereumBurn(self).map { [.burn($0)] } ?? []
         func add(_ loss: EthereumLoss) {

@@ -2,7 +2,7 @@ import CofferCrypto
 import CofferEncoding
 
 /// The four bytes at the start of a call's data, which choose the contract's function.
-public struct EthereumSelector: Hashable, Sendable, CustomStringConvertible {
+package struct EthereumSelector: Hashable, Sendable, CustomStringConvertible {
     private let value: UInt32
 
     package static let erc20Transfer: EthereumSelector = EthereumSelector(hashing: "transfer(address,uint256)")
@@ -10,7 +10,7 @@ public struct EthereumSelector: Hashable, Sendable, CustomStringConvertible {
     /// The selector of a function, from its signature: `transfer(address,uint256)`.
     ///
     /// A space, a parameter's name or a bare `uint` is `badInput`, since it would select another function.
-    public init(signature: String) throws {
+    package init(signature: String) throws {
         let text = signature.utf8
         let isInName = { (byte: UInt8) in byte.isASCIILetter || byte.isASCIIDigit || "_$".utf8.contains(byte) }
         let parameters = text.drop(while: isInName)
@@ -36,12 +36,12 @@ public struct EthereumSelector: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The four bytes, to which a call's arguments are appended.
-    public var bytes: [UInt8] { value.bigEndianBytes }
+    package var bytes: [UInt8] { value.bigEndianBytes }
 
     /// Eight hex digits, after `0x`.
-    public var description: String { bytes.prefixedHex }
+    package var description: String { bytes.prefixedHex }
 
-    /// Whether a token standard gives this selector to a transfer or an approval. What follows it does not matter,
-    /// since contracts take data that is too long, and old ones take data that is too short.
+    /// Whether a token standard uses this selector for a transfer or an approval. The arguments are not considered,
+    /// because contracts accept data that is too long, and old ones accept data that is too short.
     package var movesTokens: Bool { TokenCall.functions[self] != nil }
 }

@@ -1,9 +1,10 @@
 import CofferEncoding
 
-/// A call that moves or approves tokens, read as the most lenient contract would read it.
+/// A call that transfers or approves tokens. It is decoded as leniently as any contract would, so that odd encodings
+/// cannot hide a transfer.
 struct TokenCall {
     enum Effect {
-        /// With no owner, the tokens are the sender's.
+        /// `owner` is nil when the tokens are the sender's own.
         case transfer(Tokens, owner: EthereumAddress?, to: EthereumAddress)
         case approve(Tokens, spender: EthereumAddress)
         case approveAll(spender: EthereumAddress, isApproved: Bool)
@@ -23,12 +24,13 @@ struct TokenCall {
     let effect: Effect
     /// The token, if it is not the contract that is called, as with Permit2.
     let token: EthereumAddress?
-    /// The bytes after the last argument, which contracts pass over. Zero where the arguments have no fixed length.
+    /// The number of bytes after the last argument, which contracts ignore. It is zero if the arguments have no fixed
+    /// length.
     let extraBytes: Int
     /// Whether an address or a bool has bits set outside its type. Old contracts take it, and new ones revert.
     let hasStrayBits: Bool
 
-    /// Nil unless the data has a known selector and a word for each argument.
+    /// Fails unless the data has a known selector and a 32-byte word for each argument.
     init?(_ data: [UInt8]) {
         guard let function = EthereumSelector(data: data).flatMap({ Self.functions[$0] }) else { return nil }
         let arguments = Arguments(data: data, roles: function.roles)
@@ -41,7 +43,7 @@ struct TokenCall {
         hasStrayBits = arguments.hasStrayBits
     }
 
-    /// The recipient and amount, if this is ERC-20's `transfer` to the byte.
+    /// The recipient and amount, if the data is exactly the canonical encoding of an ERC-20 `transfer`.
     var exactTransfer: (to: EthereumAddress, amount: UInt256)? {
         guard signature == "transfer(address,uint256)", extraBytes == 0, !hasStrayBits,
             case .transfer(.units(let amount), _, let to) = effect
@@ -49,7 +51,7 @@ struct TokenCall {
         return (to, amount)
     }
 
-    /// The journal's form.
+    /// The call as the journal records it.
     var json: JSON {
         var json = JSON.members(["function": .string(signature), "token": token.map(JSON.address)])
         func add(_ tokens: Tokens) {

@@ -41,7 +41,8 @@ public struct EthereumBlobs: Hashable, Sendable {
     var gas: UInt64 { UInt64(hashes.count) << 17 }
 }
 
-/// What travels beside a blob transaction. The signature covers it only through the hashes of the commitments.
+/// The blobs, commitments and proofs that are sent with a blob transaction. The signature covers them only through the
+/// hashes of the commitments.
 struct BlobSidecar: Hashable, Sendable {
     let blobs: [[UInt8]]
     let commitments: [[UInt8]]
@@ -76,7 +77,7 @@ struct BlobSidecar: Hashable, Sendable {
         hashes = try commitments.map { try Digest32(bytes: [1] + SHA256.hash($0).bytes.dropFirst()) }
     }
 
-    /// Reads what follows the transaction in its network form.
+    /// Reads the sidecar, which follows the transaction in EIP-4844's network form.
     init(from reader: inout RLPReader) throws {
         let version = reader.isAtList ? nil : try reader.quantity("wrapperVersion")
         try self.init(
@@ -91,6 +92,7 @@ struct BlobSidecar: Hashable, Sendable {
         for part in [blobs, commitments, proofs] { writer.list(of: part) { $0.append($1) } }
     }
 
-    /// EIP-7594 marks the form that has cell proofs.
+    /// EIP-7594 gives the version 1 to a sidecar with cell proofs. One with a single proof for each blob has no
+    /// version.
     private var wrapperVersion: UInt256? { proofs.count == blobs.count ? nil : 1 }
 }

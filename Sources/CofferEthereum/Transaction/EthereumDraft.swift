@@ -1,14 +1,14 @@
 import CofferCrypto
 import CofferEncoding
 
-/// What a node says that sending costs now. Prices are in wei for one unit of gas.
+/// A source of current fees and gas estimates, normally a node. Prices are in wei for one unit of gas.
 package protocol EthereumMarket {
-    /// Nil on a chain without EIP-1559.
+    /// Returns the base fee, or nil on a chain without EIP-1559.
     func baseFee() throws -> UInt256?
     func tip() throws -> UInt256
     func gasPrice() throws -> UInt256
     func blobBaseFee() throws -> UInt256
-    /// The gas that a call would use. It is given as `eth_estimateGas` takes it.
+    /// Estimates the gas of `call`, which is the object that `eth_estimateGas` takes.
     func gas(for call: JSON) throws -> UInt256
 }
 
@@ -20,20 +20,21 @@ package struct EthereumDraft: Sendable {
     package let outline: EthereumTransaction
     private let fields: JSONFields
 
-    /// Finds all that is wrong with the object before a node is asked anything.
+    /// Validates the whole object, so that a malformed request is refused before any call to a node.
     package init(json: JSONField) throws {
         fields = try json.object()
         from = try fields.required("from").address()
         hasNonce = fields["nonce"] != nil
-        outline = try Self.fill(fields, from: FreeMarket()) { .zero }
+        outline = try Self.fill(fields, from: ZeroFeeOracle()) { .zero }
     }
 
-    /// The transaction with its gas and fees. What was given is kept, and a nonce that was not is zero.
-    package func filled(from market: some EthereumMarket) throws -> EthereumTransaction {
-        try Self.fill(fields, from: market) { try market.gas(for: call) }
+    /// Fills in the missing gas and fees, and keeps those that were given. A missing nonce becomes zero.
+    package func filled(from oracle: some EthereumMarket) throws -> EthereumTransaction {
+        try Self.fill(fields, from: oracle) { try oracle.gas(for: call) }
     }
 
-    /// It has no prices, since a node would then ask for the funds to pay for its whole gas limit.
+    /// The argument of `eth_estimateGas`. It leaves out the prices, because with them a node would require the sender
+    /// to afford the node's whole gas limit.
     private var call: JSON {
         let kind = outline.kind
         return .members([
@@ -45,7 +46,7 @@ package struct EthereumDraft: Sendable {
         ])
     }
 
-    private static func fill(_ fields: JSONFields, from market: some EthereumMarket, gas: () throws -> UInt256) throws
+    private static func fill(_ fields: JSONFields, from oracle: some EthereumMarket, gas: () throws -> UInt256) throws
         -> EthereumTransaction
     {
         var json = JSON.object(fields.members)
@@ -62,16 +63,17 @@ package struct EthereumDraft: Sendable {
         let hasNewFields =
             hasBlobs || ["maxFeePerGas", "maxPriorityFeePerGas", "authorizationList"].contains { fields[$0] != nil }
         let isLegacy = stated.map { $0 < 2 } ?? (fields["gasPrice"] != nil)
-        let baseFee = isLegacy || fields["maxFeePerGas"] != nil ? nil : try market.baseFee()
+        let baseFee = isLegacy || fields["maxFeePerGas"] != nil ? nil : try oracle.baseFee()
         if isLegacy || baseFee == nil && stated == nil && !hasNewFields {
-            try fill("gasPrice", with: market.gasPrice)
+            try fill("gasPrice", with: oracle.gasPrice)
         } else {
             let tip = try fill("maxPriorityFeePerGas") {
-                try min(market.tip(), fields["maxFeePerGas"]?.quantity() ?? .max)
+                try min(oracle.tip(), fields["maxFeePerGas"]?.quantity() ?? .max)
             }
-            // Twice the base fee lasts for five full blocks. What is not needed is not charged.
+            // The base fee rises by at most an eighth in each block, so twice the fee is enough for five full blocks.
+            // The sender is charged only the actual base fee.
             try fill("maxFeePerGas") { doubled(baseFee ?? .zero).adding(tip) ?? .max }
-            if hasBlobs { try fill("maxFeePerBlobGas") { doubled(try market.blobBaseFee()) } }
+            if hasBlobs { try fill("maxFeePerBlobGas") { doubled(try oracle.blobBaseFee()) } }
         }
         if fields["gasLimit"] == nil { try fill("gas", with: gas) }
         try fill("nonce") { .zero }
@@ -79,7 +81,7 @@ package struct EthereumDraft: Sendable {
     }
 }
 
-private struct FreeMarket: EthereumMarket {
+private struct ZeroFeeOracle: EthereumMarket {
     func baseFee() -> UInt256? { .zero }
     func tip() -> UInt256 { .zero }
     func gasPrice() -> UInt256 { .zero }

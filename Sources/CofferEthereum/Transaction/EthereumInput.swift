@@ -5,7 +5,7 @@ enum EthereumInput {
     case json(JSON)
     case bytes([UInt8])
 
-    /// Reads text as people save it. Errors count lines from `firstLine`.
+    /// Accepts the encodings that `SavedText` does. Line numbers in errors start at `firstLine`.
     init(_ saved: [UInt8], firstLine: Int = 1) throws {
         try SizeLimit.json.check(saved.count)
         let text = try SavedText.utf8(saved)
@@ -21,7 +21,8 @@ enum EthereumInput {
         }
     }
 
-    /// Whether the text sets out to be JSON or hex, well formed or not, even under a comment or inside a code fence.
+    /// Whether the text looks like an attempt at JSON or hex, even if it is malformed, follows a comment or is inside a
+    /// code fence. Such text gets a parse error, and is not mistaken for a personal message.
     static func isMeant(by text: [UInt8]) -> Bool {
         let start = text.drop(while: \.isASCIISpace)
         // Lines are taken one at a time, since a list of them all can be many times the size of the text.
@@ -31,14 +32,14 @@ enum EthereumInput {
             return line.isEmpty ? nil : line
         }
         let hasRequestLine = lines.contains { line in
-            // An address or a hash may have a line of its own in a message.
-            return line.first == UInt8(ascii: "{") || line.starts(with: "0x".utf8) && line.count > 70
+            // A message may have an address or a hash on a line of its own, so only longer hex counts.
+            line.first == UInt8(ascii: "{") || line.starts(with: "0x".utf8) && line.count > 70
         }
         return start.first.map(beginsJSON) ?? true || start.starts(with: "0x".utf8) || hasRequestLine
             || Hex.decode(spaced: text) != nil
     }
 
-    /// Whether the first two lines are each a whole input.
+    /// Whether the text looks like a batch, in that each of its first two lines parses on its own.
     static func isBatch(_ saved: [UInt8]) -> Bool {
         let lines = ((try? SavedText.utf8(saved)) ?? []).split(separator: 0x0A, maxSplits: 2).prefix(2)
         return lines.count == 2 && lines.allSatisfy { (try? EthereumInput(Array($0))) != nil }

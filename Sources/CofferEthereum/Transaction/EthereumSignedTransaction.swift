@@ -3,7 +3,7 @@ import CofferEncoding
 
 /// A transaction with a valid signature.
 public struct EthereumSignedTransaction: Hashable, Sendable, CustomStringConvertible {
-    /// What was signed. Its `from` is the sender.
+    /// The transaction that was signed, with `from` set to the sender.
     public let transaction: EthereumTransaction
     /// The sender's signature.
     public let signature: EthereumSignature
@@ -11,7 +11,7 @@ public struct EthereumSignedTransaction: Hashable, Sendable, CustomStringConvert
     public let sender: EthereumAddress
 
     /// Reads canonical RLP, and recovers the sender. A signature that nodes would refuse is `badInput`.
-    public init(bytes: [UInt8]) throws {
+    package init(bytes: [UInt8]) throws {
         let (transaction, signature) = try EthereumTransaction.decode(bytes)
         guard let signature else {
             throw CofferError(.badInput, "the transaction is not signed", hint: "sign it first")

@@ -12,12 +12,12 @@ extension EthereumTransaction {
             throw json.reject("is an array", hint: "give one transaction, or with --batch one on each line")
         }
         let fields = try json.object(allowing: Self.fieldNames)
-        let data = try fields.agreed("data", "input") { try $0.hex() } ?? []
+        let data = try fields.aliased("data", "input") { try $0.hex() } ?? []
         try self.init(
             chainID: fields["chainId"]?.quantity() ?? .zero, from: fields["from"]?.address(),
             nonce: fields.required("nonce").quantity64(), to: Self.recipient(fields["to"], hasData: !data.isEmpty),
             value: fields["value"]?.amount() ?? .zero, data: data,
-            gas: fields.agreed("gas", "gasLimit") { try $0.quantity64() } ?? fields.required("gas").quantity64(),
+            gas: fields.aliased("gas", "gasLimit") { try $0.quantity64() } ?? fields.required("gas").quantity64(),
             kind: Kind(fields))
         try checkUnsigned(fields)
     }
@@ -31,13 +31,15 @@ extension EthereumTransaction {
             "blobVersionedHashes", "blobs", "commitments", "proofs", "cellProofs", "hash",
         ] + signatureNames
 
-    /// web3.py asks for a new contract with an empty `to`. With no code beside it, that is a recipient gone missing.
+    /// web3.py asks for a new contract with an empty `to`. An empty `to` with no code is refused, because it is more
+    /// likely a transfer whose recipient was left out.
     private static func recipient(_ field: JSONField?, hasData: Bool) throws -> EthereumAddress? {
         guard let field else { return nil }
         return hasData && (field.value == "" || field.value == "0x") ? nil : try field.address()
     }
 
-    /// geth and ethers print an unsigned transaction with a blank signature, and geth adds the hash of that.
+    /// Refuses a signed transaction. Signature fields of zero are allowed, because geth and ethers print them for an
+    /// unsigned one, and so is the `hash` that geth computes with those zeros.
     private func checkUnsigned(_ fields: JSONFields) throws {
         for name in Self.signatureNames {
             guard let field = fields[name], (try? field.quantity()) != .zero else { continue }
@@ -50,7 +52,8 @@ extension EthereumTransaction {
 }
 
 extension EthereumTransaction.Kind {
-    /// Each field that only some types have, with those types. The first is the one that the field implies.
+    /// The fields that only some transaction types have. If no type is stated, the first of these fields that is
+    /// present implies the lowest type in its range.
     private static let typedFields: [(name: String, types: ClosedRange<UInt8>)] = [
         ("authorizationList", 4...4), ("blobVersionedHashes", 3...3), ("maxFeePerBlobGas", 3...3), ("blobs", 3...3),
         ("commitments", 3...3), ("proofs", 3...3), ("cellProofs", 3...3), ("maxFeePerGas", 2...4),
@@ -79,7 +82,7 @@ extension EthereumTransaction.Kind {
         }
     }
 
-    /// The type that is stated or implied, once it is known to have a place for every field.
+    /// Returns the stated or implied type. Throws if a field is present that this type would leave unsigned.
     private static func type(of fields: JSONFields) throws -> UInt8 {
         var choice = try fields["type"].map { (name: "type", type: try statedType($0)) }
         for (name, types) in typedFields {
@@ -123,7 +126,7 @@ extension EthereumBlobs {
         func list(_ field: JSONField) throws -> [[UInt8]] { try field.map { try $0.hex() } }
         let blobs = try fields["blobs"].map(list)
         let commitments = try fields["commitments"].map(list)
-        let proofs = try fields.agreed("proofs", "cellProofs", reading: list)
+        let proofs = try fields.aliased("proofs", "cellProofs", reading: list)
         let sidecar =
             blobs == nil && commitments == nil && proofs == nil
             ? nil : try BlobSidecar(blobs: blobs ?? [], commitments: commitments ?? [], proofs: proofs ?? [])

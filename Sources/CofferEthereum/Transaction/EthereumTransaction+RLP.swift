@@ -2,8 +2,8 @@ import CofferCrypto
 import CofferEncoding
 
 extension EthereumTransaction {
-    /// Reads the bytes that a signature covers, in canonical RLP only. geth's v, r and s of zero may follow them.
-    public init(unsignedBytes bytes: [UInt8]) throws {
+    /// Reads an unsigned transaction in canonical RLP. It may end in a v, r and s of zero, as geth writes them.
+    package init(unsignedBytes bytes: [UInt8]) throws {
         let (transaction, signature) = try Self.decode(bytes)
         guard signature == nil else {
             throw CofferError(.badInput, "the transaction is signed already", hint: "give it without its signature")
@@ -12,7 +12,7 @@ extension EthereumTransaction {
     }
 
     /// The bytes that a signature covers.
-    public var unsignedBytes: [UInt8] {
+    package var unsignedBytes: [UInt8] {
         encoded { writer in
             guard kind.type == 0, chainID != .zero else { return }
             writer.append(chainID)
@@ -30,14 +30,14 @@ extension EthereumTransaction {
         }
     }
 
-    /// The bytes with zero for v, r and s, as geth holds a transaction before it is signed.
+    /// The encoding with zero for v, r and s, which is how geth holds a transaction before it is signed.
     var blankSignedBytes: [UInt8] {
         encoded { $0.append(Self.blankSignature) }
     }
 
     private static let blankSignature: EthereumSignature = EthereumSignature(r: .zero, s: .zero, hasOddY: false)
 
-    /// The signature's first field, most significant byte first. Under EIP-155 it can pass 256 bits.
+    /// The signature's `v` as a big-endian integer. It is bytes because EIP-155 can make it wider than 256 bits.
     func v(of signature: EthereumSignature) -> [UInt8] {
         guard kind.type == 0 else { return signature.hasOddY ? [1] : [] }
         guard chainID != .zero else { return [27 + signature.yParity] }
@@ -122,8 +122,8 @@ extension EthereumTransaction {
         return (transaction, signature == blankSignature ? nil : signature)
     }
 
-    /// Reads v, r and s. Until EIP-155's transaction is signed, v is the chain id and the other two are zero.
-    /// geth leaves v zero too, and so names no chain.
+    /// Reads the v, r and s of a legacy transaction, and returns its chain id and signature. An unsigned EIP-155
+    /// transaction has the chain id as v, and zero as r and s. geth leaves v zero too, which gives no chain id.
     private static func legacyEnding(_ fields: inout RLPReader) throws -> (UInt256, EthereumSignature?) {
         let (v, r, s) = (try fields.digits("v"), try fields.quantity("r"), try fields.quantity("s"))
         if r == .zero, s == .zero {
@@ -138,10 +138,10 @@ extension EthereumTransaction {
         return (chainID, signature)
     }
 
-    /// Undoes v = 2 × chain id + 35 + parity.
+    /// Recovers the chain id from EIP-155's v = 2 × chain id + 35 + parity.
     private static func chainID(inV v: ArraySlice<UInt8>) -> UInt256? {
         guard let last = v.last, let upper = UInt256(bigEndian: v.dropLast()) else { return nil }
-        // With the last byte set apart, each step stays in range even where v has 258 bits.
+        // v can have 258 bits, so its last byte is handled separately to keep each step within 256.
         let (leading, rest) = last >= 35 ? (upper, UInt64(last)) : (upper.subtracting(1), UInt64(last) + 256)
         let chainID = leading?.multiplied(by: 128)?.adding(UInt256((rest - 35) / 2))
         return chainID == .zero ? nil : chainID

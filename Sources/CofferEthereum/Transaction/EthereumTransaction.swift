@@ -118,18 +118,18 @@ public struct EthereumTransaction: Hashable, Sendable {
     }
 
     /// The hash that is signed.
-    public var digest: Digest32 { Keccak256.hash(unsignedBytes) }
+    package var digest: Digest32 { Keccak256.hash(unsignedBytes) }
 
-    /// The most that the sender can be charged, blob gas included. It stops at 2²⁵⁶ − 1 wei, past which no node
-    /// takes a transaction.
-    public var greatestFee: EthereumAmount {
+    /// The most that the sender can be charged, blob gas included. The result saturates at 2²⁵⁶ − 1 wei, since no node
+    /// accepts a transaction that costs more.
+    package var greatestFee: EthereumAmount {
         let blobFee = kind.blobs.map { $0.maxFee.wei.multiplied(by: $0.gas) } ?? UInt256.zero
         return .wei(blobFee.flatMap { kind.gasPrice.wei.multiplied(by: gas)?.adding($0) } ?? .max)
     }
 }
 
 extension EthereumTransaction.Kind {
-    /// The number of EIP-2718.
+    /// The transaction's type number under EIP-2718.
     var type: UInt8 {
         switch self {
         case .legacy: 0

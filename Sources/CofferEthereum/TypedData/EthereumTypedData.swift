@@ -38,19 +38,19 @@ public struct EthereumTypedData: Sendable {
     }
 
     /// The hash that is signed.
-    public let digest: Digest32
+    package let digest: Digest32
     /// The name of the message's type.
-    public let primaryType: String
+    package let primaryType: String
 
     let chainID: UInt256?
-    /// Whether the domain has a `chainId` that is no whole number from zero up.
+    /// Whether the domain has a `chainId` that is not an unsigned integer.
     let hasUnreadChainID: Bool
     let verifyingContract: EthereumAddress?
     let isPermit: Bool
     let isUnlimitedPermit: Bool
     /// The tokens that a transfer of ERC-3009 would lose for good, if there are any.
     let burn: EthereumBurn?
-    // As much of each as can be shown. Both have passed the check against their types.
+    // The domain and the message, both validated, and cut to the number of values that an inspection shows.
     let domain: JSON
     let message: JSON
 
@@ -121,7 +121,8 @@ public struct EthereumTypedData: Sendable {
         isPermit = hasher.references(of: primary).contains { Self.namesPermit(schema.structs[$0].name) }
         isUnlimitedPermit = isPermit && message.grantsUnlimited
 
-        // An integer of any width names a chain. Text or bytes could mean anything, so they name no chain or contract.
+        // Only an integer counts as a chain id, and only an address as a contract. A member that is declared as text or
+        // bytes could mean anything.
         func member(_ name: String, where isOfType: (Schema.Atom) -> Bool) -> JSONField? {
             let member = schema.structs[domainIndex].members.first { $0.name == name && $0.dimensions.isEmpty }
             guard case .atom(let atom) = member?.base, isOfType(atom) else { return nil }
@@ -151,11 +152,10 @@ public struct EthereumTypedData: Sendable {
         .init(name: "salt", type: "bytes32"),
     ]
 
-    /// ERC-2612, ERC-4494, Dai and Permit2 all have the word in a type's name. ERC-3009 does the same without it.
+    /// ERC-2612, ERC-4494, Dai and Permit2 all have "permit" in a type's name. ERC-3009's types also move tokens by a
+    /// signature, so they count too.
     private static func namesPermit(_ type: String) -> Bool {
-        let name = Array(type.lowercased().utf8)
-        return name.indices.contains { name[$0...].starts(with: "permit".utf8) }
-            || transferTypes.contains(type)
+        type.lowercased().contains("permit") || transferTypes.contains(type)
     }
 }
 

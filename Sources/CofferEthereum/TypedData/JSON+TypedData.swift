@@ -1,8 +1,9 @@
 import CofferEncoding
 
-// What is kept of a message, so that its whole tree, which can be many times its text, is freed once it is hashed.
+// These extract what is needed of a message after hashing, so that its JSON tree, which can be many times the size of
+// its text, can be freed.
 extension JSON {
-    /// Whether a permit has no cap, by the names that ERC-2612, Permit2 and Dai give to theirs.
+    /// Whether a permit is unlimited, judged by the member names that ERC-2612, Permit2 and Dai use for the allowance.
     var grantsUnlimited: Bool {
         guard case .object(let members) = self else { return array?.contains(where: \.grantsUnlimited) ?? false }
         return members.contains { member in
@@ -14,7 +15,7 @@ extension JSON {
         }
     }
 
-    /// The first `count` values in their places, without the members that are null.
+    /// Returns a copy with the same structure that has only the first `count` values, and no null members.
     func abridged(to count: Int) -> JSON {
         var left = count
         return abridged(left: &left)

@@ -39,7 +39,7 @@ struct Schema {
         }
     }
 
-    /// In the order of their names, which is the order of `encodeType`.
+    /// The structs, sorted by name as `encodeType` requires.
     let structs: [Struct]
 
     private static let nameLimit: Int = 256
@@ -65,7 +65,8 @@ struct Schema {
 
     func index(of name: String) -> Int? { Self.search(for: name, count: structs.count) { structs[$0].name } }
 
-    /// A search of sorted names needs no table, which for a document full of types would be many times its size.
+    /// A binary search. It is used in place of a dictionary, which for a document full of types would take many times
+    /// the document's size.
     private static func search(for name: String, count: Int, nameAt: (Int) -> String) -> Int? {
         var (low, high) = (0, count)
         while low < high {
@@ -77,8 +78,9 @@ struct Schema {
 
     static func isAtom(_ name: String) -> Bool { atoms[name] != nil }
 
-    /// A name with the punctuation of `encodeType` in it could make one type hash like another, past the policy.
-    /// Other punctuation is in use, as in `HyperliquidTransaction:Withdraw`.
+    /// Refuses a name that contains the punctuation of `encodeType`, because one type could then hash like another and
+    /// evade the policy. Other punctuation is allowed, since real names such as `HyperliquidTransaction:Withdraw` have
+    /// it.
     static func check(typeName name: String) throws {
         let isPlain = isName(name, forbidding: "(),[] ") && name.utf8.allSatisfy { $0 < 0x7F }
         guard isPlain, !isAtom(name), name != "uint", name != "int" else {

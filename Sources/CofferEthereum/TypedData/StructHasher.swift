@@ -1,7 +1,7 @@
 import CofferCrypto
 import CofferEncoding
 
-/// EIP-712's `hashStruct`, which checks each value against its type on the way.
+/// Computes EIP-712's `hashStruct`, and checks each value against its type while doing so.
 struct StructHasher {
     private enum Step {
         case member(String)
@@ -10,11 +10,12 @@ struct StructHasher {
 
     private let schema: Schema
     private var typeHashes: [Int: Digest32] = [:]
-    /// The words of every struct and array that is still open, outermost first, less those that are hashed.
+    /// A stack of the 32-byte words that are not yet hashed, for every struct and array in progress, outermost first.
     private var words: [UInt8] = []
-    /// The way to the value at hand. It is spelt out only for an error.
+    /// The path to the current value. It is turned into text only for an error.
     private var path: [Step] = []
-    /// Each type's hash covers all the types that it reaches, so a long chain of them would cost quadratic time.
+    /// The remaining budget for encoded types. Each type's hash covers every type that it refers to, so without a
+    /// budget a long chain of types would take quadratic time.
     private var typeBytesLeft: Int = SizeLimit.json.bytes
 
     init(_ schema: Schema) {
@@ -27,7 +28,7 @@ struct StructHasher {
         return words
     }
 
-    /// The struct itself, and then all that it reaches in the order of their names.
+    /// Returns the struct followed by every struct that it refers to, directly or not, sorted by name.
     func references(of index: Int) -> [Int] {
         var found: Set<Int> = [index]
         var pending = [index]
@@ -92,7 +93,7 @@ struct StructHasher {
             throw reject("has \(elements.count.counted("element")), not \(fixedCount)", hint: "match its declared type")
         }
         let start = words.count
-        // An element of two bytes of JSON makes a word of 32, so a long array is hashed as it goes.
+        // Two bytes of JSON can become a 32-byte word, so a long array is hashed in pieces to save memory.
         var stream = Keccak256.Stream()
         for (index, element) in elements.enumerated() {
             path.append(.element(index))

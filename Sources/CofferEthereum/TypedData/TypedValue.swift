@@ -47,7 +47,8 @@ extension EthereumTypedData.Value: ExpressibleByArrayLiteral, ExpressibleByDicti
     }
 }
 
-/// A name that is compared by its bytes, as it is hashed. As a `String`, the Kelvin sign would equal the letter K.
+/// A name that is compared by its bytes, because its bytes are what is hashed. `String` compares by Unicode
+/// equivalence, under which the Kelvin sign equals the letter K.
 struct ExactName: Hashable, Comparable {
     let text: String
 
@@ -64,7 +65,7 @@ protocol TypedSource {
     var elements: [Self]? { get }
     var members: [ExactName: Self]? { get }
     var json: JSON { get }
-    /// The value, for the caller to check against `type`; nil if it cannot be read as one.
+    /// Reads the value as `type`, or returns nil if that is impossible. The caller still checks its range and length.
     func atom(_ type: Schema.Atom) throws -> EthereumTypedData.Value?
 }
 

@@ -1,10 +1,11 @@
 import CofferSystem
 
-/// Results of work on the curve that several inputs need, as those that spend from one address do.
-final class Memo<Key: Hashable & Sendable, Value: Sendable>: Sendable {
+/// A thread-safe cache for elliptic-curve results that several inputs share, such as inputs that spend from one
+/// address.
+final class BoundedCache<Key: Hashable & Sendable, Value: Sendable>: Sendable {
     private let values: Lock<[Key: Value]> = Lock([:])
 
-    /// Past this many, nothing more is remembered, so that memory stays small.
+    /// The cache stops growing at this many entries, so that its memory is bounded.
     private static var limit: Int { 16_384 }
 
     /// `make` runs outside the lock, so that threads do not wait for each other.

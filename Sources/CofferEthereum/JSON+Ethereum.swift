@@ -1,7 +1,7 @@
 import CofferCrypto
 import CofferEncoding
 
-// How Ethereum's values are spelt in JSON and in text.
+// Conversions between Ethereum's values and JSON or hex text.
 
 extension JSONField {
     package func address() throws -> EthereumAddress { try parsed(by: EthereumAddress.init(parsing:)) }
@@ -19,8 +19,8 @@ extension JSONField {
 }
 
 extension JSONFields {
-    /// The value of a field that has two names. Where both are given, they must say the same.
-    func agreed<Value: Equatable>(_ name: String, _ alias: String, reading read: (JSONField) throws -> Value) throws
+    /// Reads a field that has two names. Throws if both are present with different values.
+    func aliased<Value: Equatable>(_ name: String, _ alias: String, reading read: (JSONField) throws -> Value) throws
         -> Value?
     {
         let value = try self[name].map(read)

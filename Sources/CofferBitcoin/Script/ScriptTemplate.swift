@@ -1,5 +1,5 @@
-/// The scripts that Coffer can finish: those that ask for signatures and nothing else.
-enum Condition: Hashable, Sendable {
+/// The script forms that Coffer can finalize, which are those that require only signatures.
+enum ScriptTemplate: Hashable, Sendable {
     case key([UInt8])
     case keyHash([UInt8])
     /// `OP_CHECKMULTISIG`, outside Taproot.
@@ -10,7 +10,8 @@ enum Condition: Hashable, Sendable {
     static let multisigKeyLimit: Int = 20
     static let tapMultisigKeyLimit: Int = 999
 
-    /// Recognizes a script by guessing its condition and building that again, so only the exact form passes.
+    /// Recognizes a script by extracting its keys and threshold, rebuilding it from them, and comparing. Only the exact
+    /// standard form is accepted.
     init?(_ script: Script, isLeaf: Bool) {
         if case .keyHash(let hash) = script.kind {
             self = .keyHash(hash)
@@ -36,8 +37,7 @@ enum Condition: Hashable, Sendable {
         case .key(let key): return Script([]).pushing(key).adding(Opcode.checkSig)
         case .keyHash(let hash): return .keyHash(hash)
         case .multisig(let threshold, let keys):
-            var script = Script([]).pushing(number: threshold)
-            for key in keys { script = script.pushing(key) }
+            let script = keys.reduce(Script([]).pushing(number: threshold)) { $0.pushing($1) }
             return script.pushing(number: keys.count).adding(Opcode.checkMultisig)
         case .tapMultisig(let threshold, let keys):
             var script = Script([])
@@ -48,7 +48,7 @@ enum Condition: Hashable, Sendable {
         }
     }
 
-    /// The stack that meets the condition, or nil if there are too few signatures.
+    /// Returns the stack that satisfies the script, or nil if there are too few signatures.
     ///
     /// Keys are asked for their signatures in the script's order, and only until there are enough.
     func stack(keyWithHash: ([UInt8]) -> [UInt8]?, signature: ([UInt8]) -> [UInt8]?) -> [[UInt8]]? {
