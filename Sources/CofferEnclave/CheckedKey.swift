@@ -2,8 +2,8 @@ import CofferCrypto
 import CofferEncoding
 import CofferSecrets
 
-/// What every enclave's keys check alike: the purpose and the peer's curve before the enclave is asked, and the
-/// signature after.
+/// Wraps an enclave's key in the checks that all back ends share. It checks the key's purpose and the peer's curve
+/// before it calls the enclave, and verifies each signature afterwards.
 struct CheckedKey: EnclaveKey {
     private let key: any EnclaveKey
     private let purpose: EnclaveKeyPurpose

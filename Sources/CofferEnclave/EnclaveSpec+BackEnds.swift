@@ -3,9 +3,9 @@ import CofferEncoding
 import CofferSystem
 
 extension EnclaveSpec {
-    /// Reaches the enclave. `cost` matters only to keys that the software enclave makes.
+    /// Opens the enclave. `cost` applies only to new keys of the software enclave.
     package func open(passphrase: Passphrase, cost: KDFCost) throws -> any Enclave {
-        switch place {
+        switch backEnd {
         case .software: return SoftwareEnclave(passphrase: try passphrase.read(), cost: cost)
         #if TPM
             case .tpm(let address): return TPMEnclave(device: .at(address), passphrase: passphrase.remembered())
@@ -22,10 +22,10 @@ extension EnclaveSpec {
         }
     }
 
-    /// Looks at the enclave without a passphrase, and changes nothing in it.
+    /// Checks the enclave's health. This needs no passphrase and changes nothing.
     package func diagnose() -> [Finding] {
         Finding.catching {
-            switch place {
+            switch backEnd {
             case .software: return [Finding(.fine, "the software enclave needs no device")]
             #if TPM
                 case .tpm(let address): return try TPMDevice.at(address).findings()
@@ -45,19 +45,20 @@ extension EnclaveSpec {
         }
     }
 
-    /// As `Enclave.holdsKey`, without a passphrase. A token may hide a key that it has, so this is only for advice.
+    /// Like `Enclave.holdsKey`, but needs no passphrase. A token may hide a key until someone logs in, so use the
+    /// result only to advise the user.
     package func showsKey(label: String) throws -> Bool {
         #if PKCS11
-            if case .pkcs11(let uri) = place {
+            if case .pkcs11(let uri) = backEnd {
                 return try PKCS11Module.at(uri.modulePath).showsKey(label: label, on: uri)
             }
         #endif
         return try !keepsKeys || open(passphrase: .absent, cost: .low).holdsKey(label: label)
     }
 
-    /// How a person destroys a key with the device's own tools.
+    /// Instructions for destroying a key by hand, with the device's own tools.
     package func stepsToDestroyKey(label: String) -> String {
-        switch place {
+        switch backEnd {
         case .tpm:
             let name = Array(SHA256.hash(Array(label.utf8)).bytes.prefix(16)).hex.uppercased()
             return "give `tpm2_nvundefine` the index that `tpm2_nvreadpublic` shows with a policy ending in \(name)"
@@ -67,7 +68,7 @@ extension EnclaveSpec {
         }
     }
 
-    /// The TPMs and PKCS#11 modules that this machine shows in its files. None is opened.
+    /// Lists this machine's TPMs and PKCS#11 modules from its device and configuration files, without opening any.
     package static func findDevices(under root: String = "") -> [Finding] {
         TPMAddress.findDevices(under: root) + PKCS11URI.findModules(under: root)
     }
@@ -90,7 +91,7 @@ extension EnclaveSpec.Kind {
         return kinds
     }
 
-    /// The error of a build that does not have this enclave.
+    /// The error to throw when this build does not have the enclave.
     package var leftOut: CofferError {
         let trait = rawValue.uppercased()
         return self == .apple

@@ -8,23 +8,23 @@ public struct EnclaveSpec: Hashable, Sendable, CustomStringConvertible {
         case software, tpm, pkcs11, apple
     }
 
-    enum Place: Hashable, Sendable {
+    enum BackEnd: Hashable, Sendable {
         case software
         case tpm(TPMAddress)
         case pkcs11(PKCS11URI)
         case apple(AppleAccess)
     }
 
-    let place: Place
+    let backEnd: BackEnd
 
-    /// A P-256 key under Argon2id, which needs no device.
-    public static let software: EnclaveSpec = EnclaveSpec(place: .software)
+    /// The enclave that needs no device: its keys are encrypted under the passphrase, with Argon2id.
+    public static let software: EnclaveSpec = EnclaveSpec(backEnd: .software)
 
-    private init(place: Place) {
-        self.place = place
+    private init(backEnd: BackEnd) {
+        self.backEnd = backEnd
     }
 
-    /// Reads a spec, and throws `usage` if it is malformed. It reaches no device.
+    /// Parses a spec without contacting the device. Throws `usage` if it is malformed.
     public init(parsing text: String) throws {
         let spec = text.trimmed
         let scheme = String(decoding: spec.utf8.prefix { $0.isASCIILetter || $0.isASCIIDigit }, as: UTF8.self)
@@ -32,7 +32,7 @@ public struct EnclaveSpec: Hashable, Sendable, CustomStringConvertible {
         guard let kind = Kind(rawValue: scheme.lowercased()), rest.isEmpty || rest.first == UInt8(ascii: ":"),
             kind != .software || rest.isEmpty
         else {
-            // The rest may be a mistyped URI with its PIN.
+            // The error shows only the scheme, because the rest may be a mistyped URI that holds a PIN.
             throw CofferError(
                 .usage, "there is no enclave \((rest.isEmpty ? scheme : scheme + "…").quoted)",
                 hint: "use software, tpm:device:/dev/tpmrm0, pkcs11:token=NAME?module-path=LIBRARY or apple")
@@ -43,16 +43,16 @@ public struct EnclaveSpec: Hashable, Sendable, CustomStringConvertible {
                 .usage, "the enclave's spec is too long or has a control character", hint: "type it again on one line")
         }
         switch kind {
-        case .software: place = .software
-        case .tpm: place = .tpm(try TPMAddress(parsing: parameters))
-        case .pkcs11: place = .pkcs11(try PKCS11URI(parsing: parameters))
-        case .apple: place = .apple(try AppleAccess(parsing: parameters))
+        case .software: backEnd = .software
+        case .tpm: backEnd = .tpm(try TPMAddress(parsing: parameters))
+        case .pkcs11: backEnd = .pkcs11(try PKCS11URI(parsing: parameters))
+        case .apple: backEnd = .apple(try AppleAccess(parsing: parameters))
         }
     }
 
     /// The spec as it is typed, with any default filled in.
     public var description: String {
-        switch place {
+        switch backEnd {
         case .software: "software"
         case .tpm(let address): "tpm:\(address.tcti)"
         case .pkcs11(let uri): "pkcs11:\(uri.text)"
@@ -61,7 +61,7 @@ public struct EnclaveSpec: Hashable, Sendable, CustomStringConvertible {
     }
 
     package var kind: Kind {
-        switch place {
+        switch backEnd {
         case .software: .software
         case .tpm: .tpm
         case .pkcs11: .pkcs11
@@ -79,6 +79,7 @@ public struct EnclaveSpec: Hashable, Sendable, CustomStringConvertible {
     /// Whether opening the enclave takes a passphrase.
     package var needsPassphrase: Bool { kind != .apple }
 
-    /// Whether the enclave stores something for each key, which outlasts the key's handle until it is destroyed.
+    /// Whether the device stores something for each key. Such a key must be destroyed: deleting its handle is not
+    /// enough.
     package var keepsKeys: Bool { kind == .tpm || kind == .pkcs11 }
 }

@@ -4,14 +4,14 @@ import CofferSystem
 
 /// Where the secret that unlocks an enclave comes from: a passphrase, a TPM's authorization or a token's PIN.
 ///
-/// It is asked for only when needed, and again when another process has rotated the enclave key.
+/// Coffer reads the secret only when it needs it, and reads it again when another process has rotated the enclave key.
 public struct Passphrase: Sendable {
     private let source: @Sendable () throws -> SecretBytes
     /// What Apple's prompt tells the user.
     private(set) var reason: String?
 
-    /// Asks `source` each time.
-    public init(askedOf source: @escaping @Sendable () throws -> SecretBytes) {
+    /// Calls `source` each time that the secret is needed.
+    package init(askedOf source: @escaping @Sendable () throws -> SecretBytes) {
         self.source = source
     }
 
@@ -20,7 +20,7 @@ public struct Passphrase: Sendable {
         self.init(askedOf: { secret })
     }
 
-    /// Reads a file each time. A byte order mark and one final line end are no part of the passphrase.
+    /// Reads the file each time that the secret is needed. A byte order mark and one final line ending are ignored.
     public static func file(_ path: String) -> Passphrase {
         Passphrase {
             do {
@@ -36,7 +36,7 @@ public struct Passphrase: Sendable {
         throw CofferError(.locked, "the enclave needs a passphrase, and none was given", hint: "give the passphrase")
     }
 
-    /// No passphrase, as `absent`, and the reason that the Secure Enclave's prompt gives, such as "sign the payroll".
+    /// Like `absent`, but with a reason for the Secure Enclave's prompt to show, such as "sign the payroll".
     public static func prompt(reason: String) -> Passphrase {
         var passphrase = absent
         passphrase.reason = reason
@@ -45,7 +45,7 @@ public struct Passphrase: Sendable {
 
     package func read() throws -> SecretBytes { try source() }
 
-    /// Asks once, and gives the same answer from then on.
+    /// A passphrase that reads this one on first use, and returns the same secret from then on.
     package func remembered() -> Passphrase {
         let answer = Lock<SecretBytes?>(nil)
         return asking {
@@ -57,7 +57,7 @@ public struct Passphrase: Sendable {
         }
     }
 
-    /// Another secret, with the same reason for Apple's prompt.
+    /// A passphrase that comes from `source`, and keeps this one's reason for Apple's prompt.
     package func asking(_ source: @escaping @Sendable () throws -> SecretBytes) -> Passphrase {
         var passphrase = Passphrase(askedOf: source)
         passphrase.reason = reason

@@ -1,6 +1,6 @@
 import CofferEncoding
 
-// What every back end checks in the same way.
+// The errors and checks that all back ends share.
 
 extension CofferError {
     static func damagedStore(_ message: String) -> CofferError {
@@ -25,12 +25,12 @@ extension CofferError {
 }
 
 extension String {
-    /// The order of the bytes, which `<` departs from outside ASCII.
+    /// Compares by UTF-8 bytes, as the databases do. Swift's `<` gives another order outside ASCII.
     func precedes(_ other: String) -> Bool { utf8.lexicographicallyPrecedes(other.utf8) }
 }
 
 extension [Item] {
-    /// The page as it is, if each account comes after the one before. Paging could otherwise go round for ever.
+    /// Returns the page, or throws if its accounts are not in ascending order, which could make paging loop for ever.
     func checkedAscending(after account: String) throws -> [Item] {
         var previous = account
         for item in self {
@@ -53,7 +53,7 @@ extension ItemChange {
 }
 
 extension JournalBatch {
-    /// Refuses a batch that would leave a gap, or a tag that leads nowhere.
+    /// Throws if the batch would leave a gap in the sequence numbers, or has a tag for a row that does not exist.
     func check(following last: JournalRow?) throws {
         var end = last?.sequence ?? 0
         for row in rows {

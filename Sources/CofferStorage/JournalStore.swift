@@ -1,6 +1,6 @@
 /// One entry as a journal stores it: opaque bytes at a position.
 package struct JournalRow: Hashable, Sendable {
-    /// Counted from 1, with no gaps.
+    /// The row's position, counted from 1 with no gaps.
     package let sequence: Int
     package let data: [UInt8]
 
@@ -10,7 +10,7 @@ package struct JournalRow: Hashable, Sendable {
     }
 }
 
-/// A short byte string by which the newest row that was appended with it can be found again.
+/// An index key: a short byte string that finds the newest row that was appended with it.
 package typealias JournalTag = [UInt8]
 
 package protocol JournalReader {
@@ -30,7 +30,7 @@ extension JournalReader {
     package func serverTime() throws -> Int? { nil }
 }
 
-/// Rows to append in one commit, and the tags that now lead to them. Of two equal tags, the later counts.
+/// Rows to append in one commit, and the tags to point at them. If a tag appears twice, the later one wins.
 package struct JournalBatch: Sendable {
     package var rows: [JournalRow]
     package var tags: [(tag: JournalTag, sequence: Int)]
@@ -41,11 +41,13 @@ package struct JournalBatch: Sendable {
     }
 }
 
-/// One wallet's append-only record, shared between threads and processes, and trusted with nothing.
+/// One wallet's append-only log, which threads and processes share. The store is not trusted, so callers must
+/// authenticate what they read.
 package protocol JournalStore: JournalReader, Sendable {
     /// Takes the lock that every appender shares, asks `makeBatch` what to append, and commits all of it or none.
     ///
-    /// `makeBatch` is given the last row and a reader, which both see every earlier commit. It runs at most once,
-    /// and may read the wallet's keychain. A return means that the rows are durable; after an error, that is unknown.
+    /// `makeBatch` is given the last row and a reader, which both see every earlier commit. It runs at most once, and
+    /// may read the wallet's keychain. When this returns, the rows are durable. If it throws, they may or may not have
+    /// been stored.
     func append(_ makeBatch: (_ last: JournalRow?, _ reader: any JournalReader) throws -> JournalBatch) throws
 }

@@ -1,4 +1,4 @@
-/// What names a generic-password item. Both parts are printable ASCII.
+/// The unique name of a generic-password item. Both parts are printable ASCII.
 package struct ItemName: Hashable, Sendable {
     package let service: String
     package let account: String
@@ -12,7 +12,7 @@ package struct ItemName: Hashable, Sendable {
 /// A generic-password item. To a keychain, the data are opaque bytes.
 package struct Item: Hashable, Sendable {
     package let name: ItemName
-    /// A line for people who browse the keychain. Nothing trusts it.
+    /// A description for people who browse the keychain. It is not authenticated, so no code may rely on it.
     package let label: String
     package let data: [UInt8]
 
@@ -42,13 +42,14 @@ package enum ItemChange: Sendable {
     case remove(ItemName)
 }
 
-/// One wallet's store of generic-password items, shared between threads and processes, and trusted with nothing.
+/// One wallet's store of generic-password items, which threads and processes share. The store is not trusted, so
+/// callers must authenticate what they read.
 ///
-/// Absence is never a guess: a store that is locked throws `locked`, one that is away `failed`, and one that is
-/// corrupt or of a newer schema `damaged`.
+/// An item is reported as absent only when the store is sure of it. A locked store throws `locked`, an unreachable one
+/// throws `failed`, and one that is corrupt or has a newer schema throws `damaged`.
 package protocol Keychain: Sendable {
 
-    /// The data of each item, in order, with nil for one that is absent. Sees every write that has returned.
+    /// Returns the data of each item, in order, with nil for one that is absent. It sees every write that has returned.
     func read(_ names: [ItemName]) throws -> [[UInt8]?]
 
     /// Up to `limit` items of a service whose accounts come after `account`, in the order of the accounts' bytes.
@@ -58,8 +59,8 @@ package protocol Keychain: Sendable {
 
     /// Makes the changes durable, unless an expectation fails: then it changes nothing and returns false.
     ///
-    /// No other writer comes between the check and the changes. They are made in order, and a store without
-    /// transactions that is stopped may keep only the first few, so every prefix must be safe to leave.
+    /// No other writer comes between the check and the changes. A store without transactions applies the changes in
+    /// order and may be killed partway, so order them such that stopping after any one is safe.
     func write(_ changes: [ItemChange], expecting expectations: [Expectation]) throws -> Bool
 
     /// Erases what removed and replaced items left in the store's files, as far as the store allows.
@@ -71,8 +72,8 @@ extension Keychain {
         try read([name]).first ?? nil
     }
 
-    /// Hands over the items of a service whose accounts extend `prefix`, a page at a time. No lock is held while `body`
-    /// runs.
+    /// Calls `body` with each page of the service's items whose accounts start with `prefix` and are longer than it. No
+    /// lock is held while `body` runs.
     package func forEachPage(
         of service: String, startingWith prefix: String = "", size: Int = 1024, _ body: ([Item]) throws -> Void
     ) throws {

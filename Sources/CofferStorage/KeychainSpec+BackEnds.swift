@@ -6,7 +6,7 @@ extension KeychainSpec {
     ///
     /// SQLite holds one wallet in each folder. The others hold many, and keep them apart by `walletID`.
     package func open(folder: String, walletID: String, create: Bool) throws -> Storage {
-        let files = SQLiteDatabase.Place.folder(folder, create: create)
+        let files = SQLiteDatabase.Location.folder(folder, create: create)
         switch kind {
         case .sqlite:
             return Storage(keychain: try SQLiteKeychain(files), journal: try SQLiteJournal(files))
@@ -22,7 +22,7 @@ extension KeychainSpec {
         }
     }
 
-    /// Looks at the store for `coffer doctor`, and at its files in `folder` if there is a wallet. No wallet is changed.
+    /// Checks the store's health, and that of the wallet's files if `folder` is given. It changes no wallet.
     package func diagnose(folder: String?) -> [Finding] {
         let schemas: [SQLiteSchema] =
             switch kind {
@@ -79,7 +79,7 @@ extension KeychainSpec.Kind {
         return kinds
     }
 
-    /// What a build without this keychain says of it.
+    /// The error to throw when this build does not have the keychain.
     package var leftOut: CofferError {
         let trait = self == .postgresql ? "Postgres" : "SecretService"
         return self == .apple

@@ -26,7 +26,7 @@ public struct KeychainSpec: Hashable, Sendable, CustomStringConvertible {
         self.uri = uri
     }
 
-    /// Reads a spec, and throws `usage` if it names no keychain. Nothing is opened.
+    /// Parses a spec without opening the keychain. Throws `usage` if it names no keychain.
     public init(parsing text: String) throws {
         let spec = text.trimmed
         if let uri = try PostgresURI(spec) {
@@ -51,7 +51,7 @@ public struct KeychainSpec: Hashable, Sendable, CustomStringConvertible {
     }
 
     private static func unknown(_ spec: String) -> CofferError {
-        // Whatever follows the first word may be a mistyped URI with its password.
+        // The error shows only the first word, because the rest may be a mistyped URI that holds a password.
         let word = String(decoding: spec.utf8.prefix { $0.isASCIILetter || $0 == UInt8(ascii: "-") }, as: UTF8.self)
         let shown = word.utf8.count < spec.utf8.count ? word + "…" : word
         let hint =

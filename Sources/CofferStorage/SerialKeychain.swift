@@ -2,7 +2,8 @@ import CofferSystem
 
 /// A keychain of the operating system: single items, with no transactions, no order and no compare-and-swap.
 protocol ItemStore: Sendable {
-    /// Runs `body` with the store ready, and throws if it was locked at any time when `body` may have missed an item.
+    /// Runs `body` with the store unlocked. It throws if the store is locked before or after, since `body` may then
+    /// have missed an item.
     func whileUnlocked<Value>(_ body: () throws -> Value) throws -> Value
     func data(of name: ItemName) throws -> [UInt8]?
     /// The account and label of each item of a service, in any order.
@@ -12,24 +13,25 @@ protocol ItemStore: Sendable {
     func removeAll() throws
 }
 
-/// Makes a `Keychain` of an `ItemStore`, by letting in one thread of one process at a time.
+/// Adapts an `ItemStore` to `Keychain`. The store has no transactions, so only one thread of one process uses it at a
+/// time.
 struct SerialKeychain: Keychain, Erasable {
     private let store: any ItemStore
-    private let turns: FairLock = FairLock()
-    private let gate: Gate
+    private let threadLock: FairLock = FairLock()
+    private let lockPath: String
 
     /// The lock is a file in the wallet's folder.
     init(_ store: any ItemStore, folder: String) throws {
         self.store = store
-        self.gate = Gate(path: Path.join(try Path.absolute(folder), "keychain-lock"), guarding: "the keychain")
+        self.lockPath = Path.join(try Path.absolute(folder), "keychain-lock")
     }
 
     func read(_ names: [ItemName]) throws -> [[UInt8]?] {
-        try alone { try names.map(store.data) }
+        try withStore { try names.map(store.data) }
     }
 
     func list(service: String, after account: String, limit: Int) throws -> [Item] {
-        try alone {
+        try withStore {
             let later = try store.entries(of: service).filter { account.precedes($0.account) }
             return try later.sorted { $0.account.precedes($1.account) }.prefix(max(limit, 0)).compactMap { entry in
                 let name = ItemName(service: service, account: entry.account)
@@ -39,12 +41,13 @@ struct SerialKeychain: Keychain, Erasable {
     }
 
     func count(service: String) throws -> Int {
-        try alone { try store.entries(of: service).count }
+        try withStore { try store.entries(of: service).count }
     }
 
     func write(_ changes: [ItemChange], expecting expectations: [Expectation]) throws -> Bool {
-        try inTurn {
-            // An absence must be proven before anything is written on the strength of it.
+        try exclusively {
+            // The expectations get a `whileUnlocked` of their own, so that nothing is written because a locked store
+            // made an item look absent.
             let holds = try store.whileUnlocked {
                 try expectations.allSatisfy { try store.data(of: $0.name) == $0.data }
             }
@@ -61,18 +64,20 @@ struct SerialKeychain: Keychain, Erasable {
         }
     }
 
-    /// The store's files are its own business: neither kind offers a way to clear them.
+    /// This does nothing, because neither the Secret Service nor Apple's Keychain offers a way to scrub its files.
     func scrub() throws {}
 
     func erase() throws {
-        try alone(store.removeAll)
+        try withStore(store.removeAll)
     }
 
-    private func alone<Value>(_ body: () throws -> Value) throws -> Value {
-        try inTurn { try store.whileUnlocked(body) }
+    private func withStore<Value>(_ body: () throws -> Value) throws -> Value {
+        try exclusively { try store.whileUnlocked(body) }
     }
 
-    private func inTurn<Value>(_ body: () throws -> Value) throws -> Value {
-        try turns.withLock { try gate.passing(by: Deadline(after: .seconds(300)), body) }
+    private func exclusively<Value>(_ body: () throws -> Value) throws -> Value {
+        try threadLock.withLock {
+            try FileLock.holding(lockPath, by: Deadline(after: .seconds(300)), orThrow: .busy("the keychain"), body)
+        }
     }
 }

@@ -4,9 +4,10 @@ import CofferSystem
 package struct Storage: Sendable {
     package let keychain: any Keychain
     package let journal: any JournalStore
-    /// What was found unsafe in the store's settings when it was opened.
+    /// The unsafe settings that were found when the store was opened.
     package let warnings: [Finding]
-    private let eraseAll: @Sendable () throws -> Void
+    /// Removes every item and journal row of this wallet, and of no other. The store stays open and usable.
+    package let erase: @Sendable () throws -> Void
 
     package init(
         keychain: any Keychain, journal: any JournalStore, warnings: [Finding] = [],
@@ -15,7 +16,7 @@ package struct Storage: Sendable {
         self.keychain = keychain
         self.journal = journal
         self.warnings = warnings
-        self.eraseAll = erase
+        self.erase = erase
     }
 
     init(keychain: some Keychain & Erasable, journal: some JournalStore & Erasable, warnings: [Finding] = []) {
@@ -29,14 +30,10 @@ package struct Storage: Sendable {
     package static func inMemory() throws -> Storage {
         Storage(keychain: try SQLiteKeychain(.memory), journal: try SQLiteJournal(.memory))
     }
-
-    /// Removes every item and journal row of this wallet, and of no other. The store stays open and usable.
-    package func erase() throws {
-        try eraseAll()
-    }
 }
 
-/// A back end that can forget its wallet. It is no part of `Keychain` or `JournalStore`, so that their users cannot.
+/// A back end that can erase its whole wallet. This is separate from `Keychain` and `JournalStore`, so that code which
+/// holds only one of those cannot erase anything.
 protocol Erasable: Sendable {
     func erase() throws
 }

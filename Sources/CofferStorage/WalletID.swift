@@ -1,6 +1,6 @@
 import CofferEncoding
 
-/// What keeps one wallet's rows apart from the others' in a shared store.
+/// The 16 bytes that identify a wallet's rows in a store that several wallets share.
 struct WalletID: Sendable {
     let bytes: [UInt8]
 

@@ -29,7 +29,7 @@
             let enclave = TPMEnclave(device: .at(address), passphrase: Passphrase(try SecretBytes(copying: [1])))
             let key = try enclave.openKey(enclave.makeKey(label: newLabel(), for: .agreement))
             #expect(try key.agreesWithOpenSSL())
-            #expect(try TPMDevice.at(address).withSession { $0.turn == nil })
+            #expect(try TPMDevice.at(address).withSession { $0.processLock == nil })
         }
 
         @Test func `a wrong passphrase reaches the TPM once, however often it is given`() throws {
@@ -112,11 +112,11 @@
             let (address, isDone) = (try TPMAddress(parsing: tpm.tcti), Lock(false))
             let busy = Background { while !isDone.withLock({ $0 }) { _ = try key.agree(with: key.publicKey) } }
             do {
-                let turn = try TPMTurn(at: address)
+                let lock = try TPMProcessLock(at: address)
                 isDone.withLock { $0 = true }
                 #expect(try tpm.handles() == [])
-                #expect(failure { try TPMTurn(at: address, patience: .milliseconds(10)) }?.code == .locked)
-                withExtendedLifetime(turn) {}
+                #expect(failure { try TPMProcessLock(at: address, timeout: .milliseconds(10)) }?.code == .locked)
+                withExtendedLifetime(lock) {}
             }
             try busy.join()
         }

@@ -28,9 +28,9 @@
 
         var uri: String { "postgresql://coffer:open-sesame@\(address)/coffer" }
 
-        func open(_ uri: String? = nil, create: Bool = true, patience: Duration = .seconds(30)) throws -> Storage {
+        func open(_ uri: String? = nil, create: Bool = true, timeout: Duration = .seconds(30)) throws -> Storage {
             guard let uri = try PostgresURI(uri ?? self.uri) else { throw PostgresURI.malformed("has no scheme") }
-            return try PostgresDatabase(uri, patience: patience).open(wallet: WalletID(walletID), create: create)
+            return try PostgresDatabase(uri, timeout: timeout).open(wallet: WalletID(walletID), create: create)
         }
 
         func diagnose() throws -> [Finding] { try KeychainSpec(parsing: uri).diagnose(folder: nil) }

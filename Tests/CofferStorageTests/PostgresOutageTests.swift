@@ -46,7 +46,7 @@
         }
 
         @Test func `a server that hangs fails in time, and one that is stuck in an append loses its lock`() throws {
-            let storage = try cluster.open(patience: .seconds(5))
+            let storage = try cluster.open(timeout: .seconds(5))
             let backend = try #require(
                 pid_t(try cluster.sql("SELECT pid FROM pg_stat_activity WHERE usename = 'coffer'")))
             kill(backend, SIGSTOP)
@@ -80,7 +80,7 @@
                 }
                 #expect(try append.join()?.message.has(cause) == true)
             }
-            let impatient = try cluster.open(patience: .seconds(5)).journal
+            let impatient = try cluster.open(timeout: .seconds(5)).journal
             #expect(failure { try impatient.appendNext() }?.message.has("unknown whether") == true)
         }
 

@@ -17,7 +17,7 @@ struct SQLiteTests {
     }
 
     func connect(_ file: String = "keychain.sqlite") throws -> SQLiteConnection {
-        try SQLiteConnection(path: folder[file], name: file, patience: .seconds(60))
+        try SQLiteConnection(path: folder[file], name: file, timeout: .seconds(60))
     }
 
     func contents() throws -> [String: [UInt8]] {
@@ -167,8 +167,8 @@ struct SQLiteTests {
     }
 
     @Test func `a writer gives up on a lock that is never released, and works afterwards`() throws {
-        let place = SQLiteDatabase.Place.folder(folder.path, create: true)
-        let database = try SQLiteDatabase(SQLiteKeychain.schema, at: place, patience: .milliseconds(100))
+        let location = SQLiteDatabase.Location.folder(folder.path, create: true)
+        let database = try SQLiteDatabase(SQLiteKeychain.schema, at: location, timeout: .milliseconds(100))
         let shell = try connect()
         try shell.execute("BEGIN IMMEDIATE")
         #expect(failure { try database.write { _ in } }?.message.has("locked for too long") == true)
@@ -202,7 +202,7 @@ struct SQLiteTests {
     }
 
     @Test func `a statement that gives a row and then cannot commit is an error`() throws {
-        let connection = try SQLiteConnection(path: nil, name: "memory", patience: .zero)
+        let connection = try SQLiteConnection(path: nil, name: "memory", timeout: .zero)
         try connection.execute(
             "PRAGMA foreign_keys = ON; CREATE TABLE t (a PRIMARY KEY, b REFERENCES t DEFERRABLE INITIALLY DEFERRED)")
         #expect(try connection.first("INSERT INTO t VALUES (1, 1) RETURNING a") { $0.integer(0) } == 1)

@@ -1,12 +1,12 @@
 import CofferEncoding
 
-/// Who must be there for a key in the Secure Enclave to work.
+/// Who must be present for a key in the Secure Enclave to work.
 enum AppleAccess: String, Hashable, Sendable, CaseIterable {
     /// The user, by fingerprint, watch or password.
     case presence
-    /// One of the fingers that were enrolled when the key was made. Enrolling another kills the key.
+    /// The user, by a finger that was enrolled when the key was made. Enrolling another makes the key unusable.
     case biometry
-    /// Nobody, from the first unlock after the Mac starts.
+    /// Nobody needs to be present, once the Mac has been unlocked for the first time after starting.
     case background
 
     /// The options of `SecAccessControlCreateFlags` that Coffer uses.
@@ -35,7 +35,7 @@ enum AppleAccess: String, Hashable, Sendable, CaseIterable {
     var worksWhileLocked: Bool { self == .background }
 }
 
-/// A stored key of the Secure Enclave: the version (1), the length of `enrolment`, that, and the key.
+/// The stored form of a Secure Enclave key: the version (1), the length of `enrolment`, `enrolment`, and `key`.
 struct AppleBlob: Equatable, Sendable {
     /// A hash of the fingers that were enrolled when the key was made; empty unless the key depends on them.
     let enrolment: [UInt8]
@@ -58,7 +58,7 @@ struct AppleBlob: Equatable, Sendable {
 
     var bytes: [UInt8] { [Self.version, UInt8(enrolment.count)] + enrolment + key }
 
-    /// `current` is nil when the system cannot say, as when the lid is shut.
+    /// `current` is nil when the system cannot report the enrolment, as when the lid is shut. That counts as no change.
     func hasEnrolmentChanged(to current: [UInt8]?) -> Bool {
         !enrolment.isEmpty && current != nil && current?.starts(with: enrolment) == false
     }

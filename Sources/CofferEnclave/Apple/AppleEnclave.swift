@@ -14,7 +14,8 @@
         private let reason: String
         private let approval: Lock<(context: LAContext, end: ContinuousClock.Instant)?> = Lock(nil)
 
-        /// How long one prompt counts for. Opening a wallet and signing with it are two uses of a key.
+        /// How long an approved prompt stays valid. Opening a wallet and signing both use the key, and should take one
+        /// prompt.
         private static let approvalTime: Duration = .seconds(30)
 
         init(access: AppleAccess, reason: String?) throws {
@@ -49,10 +50,11 @@
 
         func holdsKey(label: String) -> Bool { true }
 
-        /// The Secure Enclave keeps nothing of a key, so whoever drops the last copy of the handle has destroyed it.
+        /// The Secure Enclave stores nothing for a key, so deleting the last copy of the handle is what destroys it.
         func destroyKey(label: String) {}
 
-        /// Threads take turns, so that the user sees one prompt.
+        /// Runs `body` with an authentication context. Threads do so one at a time, so that the user sees only one
+        /// prompt.
         fileprivate func withContext<Value>(for blob: AppleBlob?, _ body: (LAContext) throws -> Value) throws -> Value {
             try approval.withLock { approval in
                 let kept = approval.flatMap { .now < $0.end ? $0 : nil }
@@ -121,7 +123,7 @@
         }
     }
 
-    /// CryptoKit signs any `Digest` as it is, but has none that can be made from bytes.
+    /// A digest that the caller has computed. CryptoKit signs any `Digest`, but cannot make one from bytes.
     private struct GivenDigest: CryptoKit.Digest {
         static let byteCount: Int = 32
         let bytes: [UInt8]

@@ -12,7 +12,8 @@ struct AppleFailure: Sendable {
     static let noEnclave: CofferError = CofferError(
         .locked, "this machine has no Secure Enclave", hint: "choose another enclave, or run `coffer recover`")
 
-    /// A system update can change the enrolment's hash too, so a change only explains a failure and never causes one.
+    /// Words the failure for the user. A system update can change the enrolment's hash too, so a changed hash is used
+    /// only to explain a failure, and never to refuse a key.
     func explained(enrolmentHasChanged: Bool) -> CofferError {
         let (message, hint): (String, String) =
             switch (domain, code) {

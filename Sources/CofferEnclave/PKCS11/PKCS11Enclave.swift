@@ -10,16 +10,17 @@
         private let module: PKCS11Module
         private let identity: String
 
-        /// The token is found first, so that nobody is asked for the PIN of one that is away.
+        /// Finds the token before it reads the PIN, so that nobody is asked for the PIN of a token that is not
+        /// connected.
         init(_ uri: PKCS11URI, pin: Passphrase) throws {
             let module = try PKCS11Module.at(uri.modulePath)
             let identity = try module.withSlot(for: uri) { $1.identity }
-            try module.join(identity, pin: try pin.read())
+            try module.retainLogin(identity, pin: try pin.read())
             (self.module, self.identity) = (module, identity)
         }
 
         deinit {
-            module.leave(identity)
+            module.releaseLogin(identity)
         }
 
         func withSession<Value>(repeatable: Bool = true, _ body: (PKCS11Session, PKCS11Login) throws -> Value) throws
@@ -29,7 +30,8 @@
         }
     }
 
-    /// P-256 key pairs that a token makes and keeps, labelled `coffer-` and the key's label. A blob is empty.
+    /// P-256 key pairs that a token generates and stores. Each is labelled `coffer-` followed by the key's label, which
+    /// is enough to find it, so a handle's blob is empty.
     struct PKCS11Enclave: Enclave {
         let token: PKCS11Token
 
@@ -68,7 +70,7 @@
                 return try session.find(.named(handle.label) + [CKA_CLASS: .number(CKO_PUBLIC_KEY)])
                     .map { try Self.point(of: $0, in: session) }
             }
-            // The public half is not needed, so it may be missing.
+            // Coffer never uses the token's public key object, so it may be missing. If it is there, it must match.
             guard points.allSatisfy({ $0 == handle.publicKey.x963 }) else {
                 throw CofferError.damagedKey(of: "the token")
             }
@@ -91,7 +93,7 @@
             }
         }
 
-        /// The standard wraps the point in a DER string, and some tokens do not.
+        /// Reads a public key's point. The standard wraps it in a DER octet string, but some tokens return it bare.
         private static func point(of key: CK_OBJECT_HANDLE, in session: PKCS11Session) throws -> [UInt8] {
             let value = try session.read(CKA_EC_POINT, of: key)
             return value.count == 67 && value.starts(with: [0x04, 65]) ? Array(value.dropFirst(2)) : value

@@ -4,7 +4,7 @@
     import CofferSystem
 
     extension PKCS11Module {
-        /// With no login, only the public half can be seen.
+        /// Searches without logging in, so it can find only the key's public object.
         func showsKey(label: String, on uri: PKCS11URI) throws -> Bool {
             try withSlot(for: uri) { try !PKCS11Session($0, slot: $1).find(.named(label)).isEmpty }
         }

@@ -24,7 +24,7 @@
             }
         }
 
-        /// Tells this token from all others, whichever slot it is in.
+        /// A string that identifies the token, whichever slot it is in.
         var identity: String { [.manufacturer, .model, .serial, .token].map { self[$0] }.joined(separator: "\n") }
 
         func has(_ flag: CK_FLAGS) -> Bool { info.flags & flag != 0 }
@@ -34,12 +34,12 @@
         }
     }
 
-    /// The functions of a loaded module, and those of its calls that need no session.
+    /// A loaded module's function table, with the calls that need no session.
     struct PKCS11Library {
         let path: String
         let functions: CK_FUNCTION_LIST
 
-        /// The library is never unloaded: few modules survive that.
+        /// Loads the module. It is never unloaded, because few modules survive that.
         init(path: String) throws {
             let hint = "check module-path: it names the library of the token's maker"
             guard let library = dlopen(path, RTLD_NOW | RTLD_LOCAL) else {
@@ -54,7 +54,8 @@
             (self.path, functions) = (path, list.pointee)
         }
 
-        /// Returns false if another part of the program has done so, and so must be the one to finalize.
+        /// Initializes the module. Returns false if another part of the program already has, in which case Coffer must
+        /// not finalize it.
         func initialize() throws -> Bool {
             var arguments = CK_C_INITIALIZE_ARGS()
             arguments.flags = CKF_OS_LOCKING_OK
@@ -85,20 +86,21 @@
             return PKCS11Slot(id: id, info: info)
         }
 
-        /// The one token that fits. A PIN is never tried on several.
+        /// The token that matches the URI. It is an error if several do, since trying a PIN on the wrong one could lock
+        /// it.
         func slot(for uri: PKCS11URI) throws -> PKCS11Slot {
             let all = try slots()
-            let fitting = all.filter { slot in uri.wanted.allSatisfy { slot[$0.key] == $0.value } }
-            guard let slot = fitting.first else {
+            let matches = all.filter { slot in uri.wanted.allSatisfy { slot[$0.key] == $0.value } }
+            guard let slot = matches.first else {
                 let present = all.isEmpty ? "none at all" : all.prefix(8).map { $0[.token].quoted }.listed()
                 throw CofferError(
                     .locked, "no token fits the PKCS#11 URI; its module has \(present)",
                     hint: "connect the token; if it was wiped or lost, run `coffer recover`")
             }
-            guard fitting.count == 1 else {
+            guard matches.count == 1 else {
                 throw CofferError(
-                    .locked, "\(fitting.count) tokens fit the PKCS#11 URI",
-                    hint: "add serial= with \(fitting.prefix(8).map { $0[.serial].printable }.listed(with: "or"))")
+                    .locked, "\(matches.count) tokens fit the PKCS#11 URI",
+                    hint: "add serial= with \(matches.prefix(8).map { $0[.serial].printable }.listed(with: "or"))")
             }
             return slot
         }

@@ -10,36 +10,39 @@
         import Darwin
     #endif
 
-    /// A token that has accepted a PIN: the sessions and object handles that last as long as that login.
+    /// A login to a token, with the sessions and object handles that are valid only while it lasts.
     final class PKCS11Login: @unchecked Sendable {
         let library: PKCS11Library
         let slot: PKCS11Slot
         let sessions: Pool<PKCS11Session>
-        /// Private keys, by label.
+        /// The object handles of the private keys that were found so far, by label.
         let keys: Lock<[String: CK_OBJECT_HANDLE]> = Lock([:])
 
         fileprivate init(_ library: PKCS11Library, slot: PKCS11Slot, first: PKCS11Session) {
             (self.library, self.slot) = (library, slot)
-            // A token gives zero, or all ones, for no limit.
+            // A token that has no limit on sessions reports zero or all ones.
             let limits = [slot.info.ulMaxSessionCount, slot.info.ulMaxRwSessionCount].filter { $0 > 0 }
             sessions = Pool(capacity: Int(limits.reduce(16, min)), first: first) {
                 try PKCS11Session(library, slot: slot)
             }
         }
 
-        /// A search of a token that is away may succeed, and find nothing.
+        /// Throws if the token is no longer connected. Call it before trusting an empty search, because searching a
+        /// disconnected token may succeed and find nothing.
         func checkPresence() throws {
             _ = try library.slot(slot.id)
         }
     }
 
-    /// A module and the logins to its tokens, all of which PKCS#11 shares across the whole process.
+    /// A module and the logins to its tokens. PKCS#11 shares both across the process, so there is one instance for each
+    /// library.
     ///
-    /// Any number of threads use sessions at once. Logging in or out and restarting the module wait until none does.
+    /// Threads hold the read lock while they use a session. Logging in or out and restarting the module take the write
+    /// lock, because they invalidate sessions.
     final class PKCS11Module: @unchecked Sendable {
-        private struct Account {
+        private struct TokenState {
             var users: Int = 0
-            /// The PIN that the token accepted last, with which a lost login is made again.
+            /// The last PIN that the token accepted. It is kept in order to log in again if the login is lost.
             var pin: SecretBytes?
             var login: PKCS11Login?
         }
@@ -49,19 +52,17 @@
         }
 
         private let library: PKCS11Library
-        private let path: String
-        private let lock: SharedLock = SharedLock()
+        private let lock: ReadWriteLock = ReadWriteLock()
         private var state: State = .stopped
         private var hasTriedPIN: Bool = false
         private var finalizesAtExit: Bool = false
-        /// By the token's identity.
-        private var accounts: [String: Account] = [:]
+        /// The key is `PKCS11Slot.identity`.
+        private var tokens: [String: TokenState] = [:]
 
         private static let modules: Lock<[String: PKCS11Module]> = Lock([:])
 
         private init(path: String) throws {
             library = try PKCS11Library(path: path)
-            self.path = path
         }
 
         static func at(_ path: String) throws -> PKCS11Module {
@@ -75,33 +76,34 @@
             }
         }
 
-        /// Finds the token, without a login.
+        /// Runs `body` on the token that the URI names, without logging in.
         func withSlot<Value>(for uri: PKCS11URI, _ body: (PKCS11Library, PKCS11Slot) throws -> Value) throws -> Value {
             try exclusively { try body(library, try findSlot { try library.slot(for: uri) }) }
         }
 
-        /// Checks a PIN, and keeps the token logged in until `leave` has been called as often.
-        func join(_ identity: String, pin: SecretBytes) throws {
+        /// Checks the PIN, and keeps the token logged in until each call has been balanced by `releaseLogin`.
+        func retainLogin(_ identity: String, pin: SecretBytes) throws {
             try exclusively {
-                if accounts[identity]?.pin?.equals(pin) != true {
-                    // SoftHSM, for one, learns that a PIN has changed only when it starts.
-                    if hasTriedPIN, !Rejections.contains(pin, for: identity) { stop() }
+                if tokens[identity]?.pin?.equals(pin) != true {
+                    // Restart the module before trying another PIN: SoftHSM, for one, notices a changed PIN only when
+                    // it starts.
+                    if hasTriedPIN, !RejectedPassphrases.contains(pin, for: identity) { stop() }
                     try logIn(to: identity, pin: pin)
                 }
-                accounts[identity]?.users += 1
+                tokens[identity]?.users += 1
             }
         }
 
-        /// Closing a token's last session logs out.
-        func leave(_ identity: String) {
-            lock.exclusively {
-                accounts[identity]?.users -= 1
-                if accounts[identity]?.users == 0 { accounts[identity] = nil }
+        /// The last release closes the token's sessions, which logs it out.
+        func releaseLogin(_ identity: String) {
+            lock.withWriteLock {
+                tokens[identity]?.users -= 1
+                if tokens[identity]?.users == 0 { tokens[identity] = nil }
             }
         }
 
-        /// Runs work in a session. If it fails on a login that was made earlier, the token may have been away since, so
-        /// work that is `repeatable` is done once more on a new one.
+        /// Runs `body` in a session. If it fails on an existing login, the token may have been disconnected since, so
+        /// `repeatable` work is tried once more on a new login. Other work runs exactly once, under the write lock.
         func withSession<Value>(
             of identity: String, repeatable: Bool, _ body: (PKCS11Session, PKCS11Login) throws -> Value
         ) throws -> Value {
@@ -110,23 +112,24 @@
             }
             weak var failed: PKCS11Login?
             if repeatable {
-                let value: Value? = lock.shared {
-                    failed = accounts[identity]?.login
+                let value: Value? = lock.withReadLock {
+                    failed = tokens[identity]?.login
                     return try? failed.map(run)
                 }
                 if let value { return value }
             }
             return try exclusively {
-                // Another thread may have logged in again meanwhile.
+                // `failed` is weak, so it is nil if another thread has replaced that login already. The module then
+                // needs no second restart.
                 if failed != nil { stop() }
-                guard let pin = accounts[identity]?.pin else { throw PKCS11Status.wrongPIN }
-                return try run(on: accounts[identity]?.login ?? logIn(to: identity, pin: pin))
+                guard let pin = tokens[identity]?.pin else { throw PKCS11Status.wrongPIN }
+                return try run(on: tokens[identity]?.login ?? logIn(to: identity, pin: pin))
             }
         }
 
         @discardableResult
         private func logIn(to identity: String, pin: SecretBytes) throws -> PKCS11Login {
-            guard !pin.isEmpty, !Rejections.contains(pin, for: identity) else {
+            guard !pin.isEmpty, !RejectedPassphrases.contains(pin, for: identity) else {
                 throw PKCS11Status.wrongPIN
             }
             let slot = try findSlot {
@@ -137,18 +140,18 @@
                 }
                 return slot
             }
-            accounts[identity]?.login = nil
+            tokens[identity]?.login = nil
             hasTriedPIN = true
             do {
                 let session = try PKCS11Session(library, slot: slot)
                 try session.logIn(pin: pin)
                 let login = PKCS11Login(library, slot: slot, first: session)
-                accounts[identity, default: Account()].pin = pin
-                accounts[identity]?.login = login
+                tokens[identity, default: TokenState()].pin = pin
+                tokens[identity]?.login = login
                 return login
             } catch let status as PKCS11Status where status.isWrongPIN {
-                Rejections.add(pin, for: identity)
-                if accounts[identity]?.pin?.equals(pin) == true { accounts[identity]?.pin = nil }
+                RejectedPassphrases.add(pin, for: identity)
+                if tokens[identity]?.pin?.equals(pin) == true { tokens[identity]?.pin = nil }
                 throw status
             } catch {
                 stop()
@@ -156,8 +159,9 @@
             }
         }
 
-        /// Many modules look for tokens only when they start, and SoftHSM misses one that another program is just
-        /// logging in to. So a token counts as away only after a few starts. No PIN is involved.
+        /// Runs `search`, and restarts the module a few times before it reports the token as missing. Many modules look
+        /// for tokens only when they start, and SoftHSM misses one that another program is logging in to. No PIN is
+        /// sent, so the retries cannot lock a token.
         private func findSlot(_ search: () throws -> PKCS11Slot) throws -> PKCS11Slot {
             if state == .started || state == .startedByOthers, let slot = try? search() { return slot }
             for pause: UInt32 in [5_000, 25_000, 100_000] {
@@ -173,38 +177,39 @@
             stop()
             guard state != .exited else { throw CofferError(.locked, "the process is exiting", hint: "start it again") }
             state = try library.initialize() ? .started : .startedByOthers
-            // Set up only now, it runs before the exit handlers of the module and of the libraries under it.
+            // Exit handlers run in reverse order. Registered after the module has started, this one runs before those
+            // of the module and its libraries.
             if !finalizesAtExit { atexit { PKCS11Module.finalizeAll() } }
             finalizesAtExit = true
         }
 
         private func stop() {
-            for identity in accounts.keys { accounts[identity]?.login = nil }
+            for identity in tokens.keys { tokens[identity]?.login = nil }
             if state == .started { _ = library.functions.C_Finalize?(nil) }
             if state != .exited { state = .stopped }
         }
 
         private func exclusively<Value>(_ body: () throws -> Value) throws -> Value {
             do {
-                return try lock.exclusively { try takingTurn { try scrubbing(.deep, body) } }
+                return try lock.withWriteLock { try withModuleFileLock { try scrubbing(.deep, body) } }
             } catch let status as PKCS11Status {
                 throw status.explained
             }
         }
 
-        /// SoftHSM rewrites a token's file at each login, and another process that starts just then reads nonsense. So
-        /// Coffer's processes take turns, by a lock on the module's own file. Anyone can hold that, so the wait is short.
-        private func takingTurn<Value>(_ body: () throws -> Value) rethrows -> Value {
-            guard let file = try? File(path: path) else { return try body() }
-            let deadline = Deadline(after: .seconds(2))
-            while flock(file.descriptor, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK, deadline.pause() {}
-            defer { flock(file.descriptor, LOCK_UN) }
+        /// Lets one Coffer process at a time run `body`, by locking the module's library file. SoftHSM rewrites a
+        /// token's file at each login, and a process that starts at that moment would read it half written. Any user
+        /// can lock the library, so after two seconds `body` runs without the lock.
+        private func withModuleFileLock<Value>(_ body: () throws -> Value) rethrows -> Value {
+            guard let file = try? File(path: library.path) else { return try body() }
+            _ = try? FileLock.acquire(file, by: Deadline(after: .seconds(2)))
+            defer { FileLock.release(file) }
             return try body()
         }
 
         private static func finalizeAll() {
             for module in modules.withLock({ $0.values }) {
-                module.lock.exclusively {
+                module.lock.withWriteLock {
                     module.stop()
                     module.state = .exited
                 }

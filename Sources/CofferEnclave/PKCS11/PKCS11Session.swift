@@ -38,14 +38,16 @@
             }
             var result = attempt()
             if result == CKR_USER_ALREADY_LOGGED_IN {
-                // A login belongs to the whole process, and the token has not looked at this PIN.
+                // All sessions of a process share one login, so the token did not check this PIN. Log out and in again
+                // to make it do so.
                 try PKCS11Status.check("log out", functions.C_Logout?(handle))
                 result = attempt()
             }
             try PKCS11Status.check("log in", result)
         }
 
-        /// A token may give fewer objects than it was asked for, so only an empty answer ends the search.
+        /// Finds all objects that match. A token may return a short page before the end, so only an empty page ends the
+        /// search.
         func find(_ template: PKCS11Template) throws -> [CK_OBJECT_HANDLE] {
             try PKCS11Status.check("search", withAttributes(template) { functions.C_FindObjectsInit?(handle, $0, $1) })
             defer { _ = functions.C_FindObjectsFinal?(handle) }
@@ -53,7 +55,7 @@
             while true {
                 var (page, count) = ([CK_OBJECT_HANDLE](repeating: 0, count: 16), CK_ULONG(0))
                 try PKCS11Status.check("search", functions.C_FindObjects?(handle, &page, 16, &count))
-                // Counting only new ones also ends the search of a module that repeats itself.
+                // Dropping repeats also ends the search on a faulty module that returns the same page for ever.
                 let new = page.prefix(Int(clamping: count)).filter { !objects.contains($0) }
                 if new.isEmpty { return objects }
                 objects += new
@@ -85,7 +87,7 @@
             return (publicKey, privateKey)
         }
 
-        /// The secret is an object of this session only, and is destroyed as soon as it has been read.
+        /// Runs ECDH. The token puts the result in a session object, which is destroyed as soon as it has been read.
         func agree(_ key: CK_OBJECT_HANDLE, with peer: NISTPublicKey) throws -> SecretBytes {
             var (point, secret) = (peer.x963, CK_OBJECT_HANDLE())
             let result = point.withUnsafeMutableBufferPointer { point in

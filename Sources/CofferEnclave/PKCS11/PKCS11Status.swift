@@ -2,14 +2,14 @@
     internal import CPKCS11
     import CofferEncoding
 
-    /// A return value of a PKCS#11 module that is not success.
+    /// An error code from a PKCS#11 module, with the action that failed.
     struct PKCS11Status: Error {
         let code: CK_RV
         let action: String
 
         static let wrongPIN: PKCS11Status = PKCS11Status(code: CKR_PIN_INCORRECT, action: "log in")
 
-        /// `result` is nil where the module lacks the function.
+        /// Throws unless the call succeeded. `result` is nil if the module does not implement the function.
         static func check(_ action: String, _ result: CK_RV?) throws {
             if result != CKR_OK { throw PKCS11Status(code: result ?? CKR_FUNCTION_NOT_SUPPORTED, action: action) }
         }

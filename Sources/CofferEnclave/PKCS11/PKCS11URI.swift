@@ -3,15 +3,15 @@ import CofferSystem
 
 /// An RFC 7512 URI that names a module and one of its tokens.
 ///
-/// No error repeats a value from it, since a PIN may have been typed anywhere.
+/// Errors never quote a value from the URI, since a PIN may have been typed anywhere in it.
 struct PKCS11URI: Hashable, Sendable {
-    /// What a token can be chosen by.
+    /// The attributes that select a token.
     enum Attribute: String, Sendable, CaseIterable {
         case token, serial, manufacturer, model
         case slotID = "slot-id"
     }
 
-    /// What follows the scheme.
+    /// The URI without its `pkcs11:` scheme.
     let text: String
     let modulePath: String
     let wanted: [Attribute: String]
@@ -36,7 +36,8 @@ struct PKCS11URI: Hashable, Sendable {
     }
 
     private static func refusePIN(in text: String) throws {
-        // It is looked for everywhere: after a wrong separator it would pass for part of a value, and be stored.
+        // Search the whole text: after a mistyped separator, a PIN would be read as part of another value and be
+        // stored.
         let words = text.lowercased().split { !$0.isLetter && $0 != "-" && $0 != "=" }
         guard !words.contains(where: { ["pin-value", "pin-source", "pin="].contains(where: $0.hasPrefix) }) else {
             throw CofferError(
@@ -90,7 +91,7 @@ struct PKCS11URI: Hashable, Sendable {
             hint: "write 'pkcs11:token=NAME?module-path=/path/to/library.so', in quotes for the shell")
     }
 
-    /// The modules that are registered with p11-kit. Its own holds only certificates.
+    /// Lists the modules that are registered with p11-kit, except its trust module, which holds only certificates.
     static func findModules(under root: String) -> [Finding] {
         let files = ["/etc/pkcs11/modules", "/usr/share/p11-kit/modules"].flatMap { folder in
             ((try? Path.names(in: root + folder)) ?? []).filter {

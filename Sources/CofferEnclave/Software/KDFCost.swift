@@ -6,7 +6,7 @@ import CofferSecrets
 public enum KDFCost: String, Sendable, CaseIterable {
     /// Argon2id with 256 MiB and three passes. A new passphrase or export password needs 12 characters or more.
     case standard
-    /// Next to no cost, and no least length, for tests.
+    /// Almost no cost, and no minimum length. Use it only in tests.
     case low
 
     private static let minimumLength: Int = 12

@@ -36,14 +36,15 @@ struct SoftwareEnclave: Enclave {
 
     func holdsKey(label: String) -> Bool { true }
 
-    /// The blob is the only copy of a key, so whoever drops the handle has destroyed it.
+    /// The blob is the only copy of a key, so deleting the handle is what destroys it.
     func destroyKey(label: String) {}
 
     private func sealingKey(for blob: [UInt8]) throws -> SymmetricKey {
         guard blob.count >= Self.headerCount, blob[0] == Self.version else { throw Self.damaged }
         let (kibibytes, passes) = (Int(UInt32(bigEndianBytes: blob[1..<5])), Int(UInt32(bigEndianBytes: blob[5..<9])))
         guard (8...2 << 20).contains(kibibytes), (1...64).contains(passes) else { throw Self.damaged }
-        // Keyboards differ in whether they compose an accent, and that must not lock anyone out.
+        // Keyboards encode accented letters in different ways, so normalize the passphrase to make them all open the
+        // key.
         let normalized = try passphrase.normalized(.nfkd) ?? passphrase
         return try SymmetricKey(
             stretching: normalized, salt: Array(blob[9..<Self.headerCount]), kibibytes: kibibytes, passes: passes)

@@ -7,12 +7,13 @@ import CofferSystem
     import Darwin
 #endif
 
-/// How a TPM is reached: a TCTI string of tpm2-tss.
+/// How to reach a TPM, as the configuration string of a TCTI, which is tpm2-tss's name for a transport.
 ///
-/// Only the TCTIs that lead straight to a TPM are taken. Others run a shell command, load any library or log the bus.
+/// Only transports that lead straight to a TPM are accepted. The others can run a shell command, load any library or
+/// log the traffic.
 struct TPMAddress: Hashable, Sendable {
     let tcti: String
-    /// The same for all the spellings of one address.
+    /// A normalized form of the address, by which two spellings of it are recognized as one TPM.
     let identity: String
     let devicePath: String?
     /// Whether a resource manager gives each connection handles of its own, and flushes them when it closes.
@@ -31,7 +32,7 @@ struct TPMAddress: Hashable, Sendable {
         case "swtpm", "mssim":
             let values = try Self.values(in: options, named: ["host", "port", "path"])
             let port = values["port"] ?? "2321"
-            // The next port is the emulator's control channel.
+            // The emulator's control channel is on the next port, so 65535 cannot be used.
             guard port.utf8.allSatisfy(\.isASCIIDigit), let number = Int(port), (1..<65535).contains(number) else {
                 throw Self.malformed("the port \(port.quoted) is not a number from 1 to 65534")
             }

@@ -16,7 +16,7 @@
         private var sys: OpaquePointer?
         private var tcti: OpaquePointer?
 
-        /// The first byte of a handle.
+        /// What a handle refers to. The raw value is the handle's first byte.
         enum HandleType: UInt8 {
             case index = 0x01
             case session = 0x02
@@ -25,7 +25,8 @@
             func includes(_ handle: TPM2_HANDLE) -> Bool { handle >> 24 == rawValue }
         }
 
-        /// tpm2-tss logs to standard error, secrets too if its variable asks, and has no other switch.
+        /// Turns off the log of tpm2-tss, which goes to standard error and can include secrets. This variable is the
+        /// only way to do so.
         private static let silenceLog: Void = { setenv("TSS2_LOG", "all+none", 1) }()
 
         init(_ address: TPMAddress) throws {
@@ -34,11 +35,11 @@
             try TPMStatus.check("connect", Tss2_TctiLdr_Initialize(address.tcti, &tcti))
             try TPMStatus.check("connect", Esys_Initialize(&esys, tcti, nil))
             try TPMStatus.check("connect", Esys_GetSysContext(esys, &sys))
-            if address.devicePath != nil { keepFromChildren() }
+            if address.devicePath != nil { setCloseOnExec() }
             do {
                 _ = try property(COFFER_TPM_PT_MANUFACTURER)
             } catch let status as TPMStatus where status.code == COFFER_TPM_INITIALIZE {
-                // An emulator has no firmware to start it.
+                // Firmware starts a real TPM at boot. An emulator has none, so Coffer starts it.
                 try TPMStatus.check("start", Tss2_Sys_Startup(sys, TPM2_SU_CLEAR))
             }
         }
@@ -48,8 +49,9 @@
             if tcti != nil { Tss2_TctiLdr_Finalize(&tcti) }
         }
 
-        /// tpm2-tss opens a device without close-on-exec, and a child that held it would keep its handles alive.
-        private func keepFromChildren() {
+        /// tpm2-tss opens the device without close-on-exec. A child process that inherited it would keep our TPM
+        /// handles alive.
+        private func setCloseOnExec() {
             var (handles, count): (UnsafeMutablePointer<pollfd>?, Int) = (nil, 0)
             guard Esys_GetPollHandles(esys, &handles, &count) == 0 else { return }
             for handle in UnsafeBufferPointer(start: handles, count: count) {
@@ -58,7 +60,7 @@
             free(handles)
         }
 
-        /// tpm2-tss would write its commands into any file.
+        /// Throws unless the path is a character device, because tpm2-tss would write its commands into any file.
         private static func checkDevice(_ path: String) throws {
             var status = stat()
             let isThere = stat(path, &status) == 0 && access(path, R_OK | W_OK) == 0
@@ -77,7 +79,8 @@
         func handles(of type: HandleType) throws -> [TPM2_HANDLE] {
             var handles: [TPM2_HANDLE] = []
             while true {
-                // A list of sessions also has those for policies, whose handles begin with another byte.
+                // Page by the handle's low three bytes, because a list of sessions includes policy sessions, whose
+                // first byte differs.
                 let first = UInt32(type.rawValue) << 24 | (handles.last.map { $0 & 0xFF_FFFF + 1 } ?? 0)
                 let (values, hasMore) = try capability(TPM2_CAP_HANDLES, from: first, count: 64)
                 let page = values.handles
@@ -93,7 +96,7 @@
             var (object, index, name) = (TPM2B_PUBLIC(), TPM2B_NV_PUBLIC(), TPM2B_NAME())
             guard HandleType.index.includes(handle) else {
                 let raw = Tss2_Sys_ReadPublic(sys, handle, nil, &object, &name, nil, nil)
-                // The TPM refuses for a hash in progress, which is no object of Coffer's.
+                // The TPM refuses to read the handle of a hash in progress. Such a handle is never Coffer's.
                 if raw != 0, TPMStatus(raw: raw, action: "").code != nil { return nil }
                 try TPMStatus.check("read an object", raw)
                 return object.publicArea.authPolicy.bytes
@@ -110,14 +113,15 @@
             try TPMStatus.check("flush a handle", Tss2_Sys_FlushContext(sys, handle))
         }
 
-        /// ESAPI decrypts a response in its buffer and leaves it there. This wipes it, at no cost to the TPM.
+        /// Wipes the last response, which ESAPI (the high-level API of tpm2-tss) decrypts in its buffer and leaves
+        /// there. This sends no command to the TPM.
         func wipeResponse() throws {
             var (start, count): (UnsafePointer<UInt8>?, Int) = (nil, 0)
             try TPMStatus.check("wipe its response", Tss2_Sys_GetRpBuffer(sys, &count, &start))
             wipe(UnsafeMutableRawBufferPointer(start: UnsafeMutablePointer(mutating: start), count: count))
         }
 
-        /// A TPM may give fewer than `count` values, and yet have more.
+        /// Reads one page of a capability. A short page need not be the last, so check `hasMore`.
         private func capability(_ kind: TPM2_CAP, from first: UInt32, count: UInt32) throws -> (
             values: TPMU_CAPABILITIES, hasMore: Bool
         ) {

@@ -11,21 +11,22 @@
 
     /// One TPM, which all the threads and wallets of a process share through one session.
     ///
-    /// Starting a session costs more than using a key, so it is kept: for good under a resource manager, and otherwise
-    /// until it has been idle for a second or another process wants its turn.
+    /// Starting a session costs more than using a key, so the session is kept open. With a resource manager it stays
+    /// open until exit. Without one, it is closed after a second of idleness, or when another process waits for the
+    /// TPM.
     final class TPMDevice: @unchecked Sendable {
         let address: TPMAddress
 
-        // This guards all that follows.
-        private let threads: FairLock = FairLock()
+        // This lock guards all the properties below it.
+        private let lock: FairLock = FairLock()
         private let parent: TPMObject = TPMObject()
         private var session: TPMSession?
         private var lastUse: ContinuousClock.Instant = .now
-        private var isWatched: Bool = false
+        private var hasIdleWatcher: Bool = false
         private var hasExited: Bool = false
 
-        private static let sliceMicroseconds: UInt32 = 50_000
-        private static let longestIdle: Duration = .seconds(1)
+        private static let pollMicroseconds: UInt32 = 50_000
+        private static let idleTimeout: Duration = .seconds(1)
 
         private static let devices: Lock<[String: TPMDevice]> = {
             atexit { TPMDevice.closeAll() }
@@ -44,7 +45,8 @@
             }
         }
 
-        /// Runs work that does no harm if it is done twice, as it is when the session has died since its last use.
+        /// Runs `body` in the open session. If that fails, the session may have died, so `body` runs again in a new
+        /// one. It must therefore be safe to repeat.
         func withSession<Value>(_ body: (TPMSession) throws -> Value) throws -> Value {
             try exclusively {
                 if let value = try? session.map(body) { return value }
@@ -52,12 +54,14 @@
             }
         }
 
-        /// Runs work exactly once, such as work that presents a passphrase.
+        /// Runs `body` exactly once, in a new session. Use it for work that must not be repeated, such as sending a
+        /// passphrase.
         func withNewSession<Value>(_ body: (TPMSession) throws -> Value) throws -> Value {
             try exclusively { try body(restart()) }
         }
 
-        /// Runs work that loads nothing, and so needs neither a free slot nor the owner hierarchy.
+        /// Runs `body` without a session, so it works even if the TPM's slots are full or its owner hierarchy has a
+        /// password.
         func withConnection<Value>(_ body: (TPMConnection) throws -> Value) throws -> Value {
             try exclusively {
                 session = nil
@@ -67,7 +71,7 @@
         }
 
         private func exclusively<Value>(_ body: () throws -> Value) throws -> Value {
-            try threads.withLock {
+            try lock.withLock {
                 guard !hasExited else { throw CofferError(.locked, "the process is exiting", hint: "start it again") }
                 defer { lastUse = .now }
                 do {
@@ -84,26 +88,26 @@
             let new = try TPMSession(at: address, parent: parent)
             try new.start()
             session = new
-            if !address.isManaged, !isWatched { try watch() }
+            if !address.isManaged, !hasIdleWatcher { try startIdleWatcher() }
             return new
         }
 
-        private func watch() throws {
+        private func startIdleWatcher() throws {
             try startThread(named: "coffer.tpm") { [self] in
-                repeat { usleep(Self.sliceMicroseconds) } while threads.withLock(keepsSession)
+                repeat { usleep(Self.pollMicroseconds) } while lock.withLock(keepSessionIfActive)
             }
-            isWatched = true
+            hasIdleWatcher = true
         }
 
-        private func keepsSession() -> Bool {
-            if .now - lastUse > Self.longestIdle || session?.turn?.isWanted == true { session = nil }
-            isWatched = session != nil
-            return isWatched
+        private func keepSessionIfActive() -> Bool {
+            if .now - lastUse > Self.idleTimeout || session?.processLock?.hasWaiter == true { session = nil }
+            hasIdleWatcher = session != nil
+            return hasIdleWatcher
         }
 
         private static func closeAll() {
             for device in devices.withLock({ $0.values }) {
-                device.threads.withLock { (device.session, device.hasExited) = (nil, true) }
+                device.lock.withLock { (device.session, device.hasExited) = (nil, true) }
             }
         }
     }

@@ -9,18 +9,19 @@
     /// A blob is the version (1), the storage key's name (34 bytes), and the key's private area as the TPM wrapped it.
     struct TPMEnclave: Enclave {
         let device: TPMDevice
-        /// Read only to make or open a key, and before the TPM is taken, since a person may have to type it.
+        /// This is read only to make or open a key. It is read before the TPM is locked, since a person may have to
+        /// type it.
         let passphrase: Passphrase
 
         func makeKey(label: String, for purpose: EnclaveKeyPurpose) throws -> EnclaveKeyHandle {
             let passphrase = try passphrase.read()
             guard !passphrase.isEmpty else { throw CofferError.emptyPassphrase }
             return try device.withNewSession { session in
-                let keyGuard = TPMGuard(label: label, session: session)
+                let authIndex = TPMAuthIndex(label: label, session: session)
                 do {
-                    return try create(under: keyGuard, for: purpose, passphrase: passphrase)
+                    return try create(under: authIndex, for: purpose, passphrase: passphrase)
                 } catch let status as TPMStatus {
-                    try? keyGuard.remove()
+                    try? authIndex.remove()
                     throw status
                 }
             }
@@ -30,8 +31,11 @@
             let (blob, passphrase) = (try TPMBlob(handle), try passphrase.read())
             return try device.withNewSession { session in
                 try blob.checkParent(in: session)
-                let secret = Result { try TPMGuard(label: handle.label, session: session).read(passphrase: passphrase) }
-                // Right or wrong, the passphrase's hash stays in ESAPI's session until this load displaces it.
+                let secret = Result {
+                    try TPMAuthIndex(label: handle.label, session: session).read(passphrase: passphrase)
+                }
+                // ESAPI's session keeps the passphrase's hash until the next command overwrites it, so load the key
+                // even if the passphrase was wrong.
                 let loaded = Result { try blob.load(in: session) }
                 let key = TPMKey(device: device, blob: blob, authorization: try secret.get())
                 _ = try loaded.get()
@@ -40,32 +44,32 @@
         }
 
         func holdsKey(label: String) throws -> Bool {
-            try device.withSession { try TPMGuard(label: label, session: $0).place() != nil }
+            try device.withSession { try TPMAuthIndex(label: label, session: $0).handle() != nil }
         }
 
         func destroyKey(label: String) throws {
-            try device.withNewSession { try TPMGuard(label: label, session: $0).remove() }
+            try device.withNewSession { try TPMAuthIndex(label: label, session: $0).remove() }
         }
 
-        private func create(under keyGuard: TPMGuard, for purpose: EnclaveKeyPurpose, passphrase: SecretBytes) throws
+        private func create(under authIndex: TPMAuthIndex, for purpose: EnclaveKeyPurpose, passphrase: SecretBytes)
+            throws
             -> EnclaveKeyHandle
         {
-            let session = keyGuard.session
+            let session = authIndex.session
             var (template, sensitive, registers) = (
                 TPM2B_PUBLIC(keyFor: purpose), TPM2B_SENSITIVE_CREATE(), TPML_PCR_SELECTION()
             )
-            sensitive.sensitive.userAuth = TPM2B_AUTH(secret: try keyGuard.create(passphrase: passphrase))
+            sensitive.sensitive.userAuth = TPM2B_AUTH(secret: try authIndex.create(passphrase: passphrase))
             let (privateArea, publicArea) = (TPMOutput<TPM2B_PRIVATE>(), TPMOutput<TPM2B_PUBLIC>())
             try TPMStatus.check(
                 "make a key",
                 Esys_Create(
                     session.tpm.esys, try session.loadParent(), try session.authorizing(secret: .sent), ESYS_TR_NONE,
                     ESYS_TR_NONE, &sensitive, &template, nil, &registers, &privateArea.pointer, &publicArea.pointer,
-                    nil,
-                    nil, nil))
+                    nil, nil, nil))
             let point = try publicArea.value().publicArea.unique.ecc
             return EnclaveKeyHandle(
-                label: keyGuard.label, purpose: purpose,
+                label: authIndex.label, purpose: purpose,
                 publicKey: try NISTPublicKey(x963: [0x04] + point.x.bytes + point.y.bytes),
                 blob: [TPMBlob.version] + session.parentName + (try privateArea.value().bytes))
         }
@@ -86,7 +90,8 @@
             self.handle = handle
         }
 
-        /// Done before any secret is sent, this also unmasks whoever sits on the bus and offers a storage key of their own.
+        /// Throws unless the TPM's storage key is the one that the blob was made under. Call it before sending a
+        /// secret: it also detects an attacker on the bus who substitutes a storage key of their own.
         func checkParent(in session: TPMSession) throws {
             guard handle.blob[1..<Self.headerCount].elementsEqual(session.parentName) else {
                 throw CofferError.enclaveKeyGone(
@@ -130,7 +135,7 @@
                         session.tpm.esys, key, try session.authorizing(secret: .received), ESYS_TR_NONE, ESYS_TR_NONE,
                         &point, &product.pointer))
                 try session.tpm.wipeResponse()
-                // A TPM may leave out leading zeros.
+                // A TPM may leave out leading zeros, so pad the coordinate to 32 bytes.
                 return try product.value().point.x.withBytes { x in
                     try SecretBytes(count: 32) {
                         UnsafeMutableRawBufferPointer(rebasing: $0.suffix(x.count)).copyBytes(from: x.suffix(32))
@@ -151,8 +156,7 @@
                     "sign",
                     Esys_Sign(
                         session.tpm.esys, key, try session.authorizing(secret: .sent), ESYS_TR_NONE, ESYS_TR_NONE,
-                        &hash,
-                        &scheme, &noTicket, &signature.pointer))
+                        &hash, &scheme, &noTicket, &signature.pointer))
                 let pair = try signature.value().signature.ecdsa
                 return try P256Signature(r: pair.signatureR.bytes, s: pair.signatureS.bytes)
             }
@@ -161,7 +165,7 @@
         private func withKey<Value>(_ body: (TPMSession, ESYS_TR) throws -> Value) throws -> Value {
             try device.withSession { session in
                 let key = try blob.load(in: session)
-                return try session.lending(authorization, to: key) { try body(session, key) }
+                return try session.withAuthorization(authorization, to: key) { try body(session, key) }
             }
         }
     }

@@ -9,7 +9,7 @@
             try withConnection { tpm in
                 let maker = try tpm.property(COFFER_TPM_PT_MANUFACTURER).bigEndianBytes.filter { $0 > 0x20 }
                 let keys = try tpm.handles(of: .index).count {
-                    try tpm.policy(of: $0)?.starts(with: TPMGuard.mark) == true
+                    try tpm.policy(of: $0)?.starts(with: TPMAuthIndex.marker) == true
                 }
                 var findings = [
                     Finding(

@@ -3,45 +3,49 @@
     import CofferEncoding
     import CofferSecrets
 
-    /// An object that moves in and out of the TPM. Only the thread that has its device may touch it.
+    /// A key that is loaded into the TPM on demand. Only the thread that holds the `TPMDevice`'s lock may use it.
     final class TPMObject: @unchecked Sendable {
-        /// What the TPM gave to load it again quickly, which holds until the TPM restarts.
+        /// The saved context, from which the TPM can reload the key quickly. It is valid until the TPM restarts.
         fileprivate var saved: TPMOutput<TPMS_CONTEXT>?
     }
 
-    /// All that a process keeps in a TPM: one salted session and one object.
+    /// Everything that a process keeps loaded in a TPM: one salted session and one object.
     ///
-    /// An object is loaded before the one before it is flushed, so two slots are enough for any number of keys.
+    /// Each new object is loaded and then the previous one is flushed, so two of the TPM's slots are enough for any
+    /// number of keys.
     final class TPMSession {
         let tpm: TPMConnection
-        let turn: TPMTurn?
-        /// Names the TPM's storage key, and so changes when the TPM is cleared.
+        let processLock: TPMProcessLock?
+        /// The name (a hash) of the TPM's storage key. It changes when the TPM is cleared.
         private(set) var parentName: [UInt8] = []
 
         private let parent: TPMObject
         private var session: ESYS_TR = ESYS_TR_NONE
         private var resident: (object: TPMObject, handle: ESYS_TR)?
-        private var record: TPMTurn.Record = TPMTurn.Record()
+        private var record: TPMProcessLock.Record = TPMProcessLock.Record()
 
-        /// It is no secret. ESAPI keeps the last authorization of a session, and using the parent overwrites it.
+        /// The storage key's authorization, which is not secret. ESAPI keeps the last authorization that a session
+        /// used, so using the storage key overwrites any secret one with these 32 bytes.
         private static var parentAuthorization: TPM2B_AUTH { TPM2B_AUTH([UInt8](repeating: 0xFF, count: 32)) }
 
         init(at address: TPMAddress, parent: TPMObject) throws {
             self.parent = parent
-            turn = address.isManaged ? nil : try TPMTurn(at: address)
+            processLock = address.isManaged ? nil : try TPMProcessLock(at: address)
             tpm = try TPMConnection(address)
-            if let turn {
-                try turn.sweep(tpm)
+            if let processLock {
+                try processLock.flushLeftovers(tpm)
                 record.others = try tpm.handles(of: .object) + tpm.handles(of: .session)
             }
         }
 
-        /// If the TPM is away, the record stays for the next turn. A resource manager cleans up by itself.
+        /// Flushes this process's handles, unless a resource manager does so. If the TPM cannot be reached, they stay
+        /// in the lock file for the lock's next holder to flush.
         deinit {
-            try? turn?.sweep(tpm)
+            try? processLock?.flushLeftovers(tpm)
         }
 
-        /// Starts the session, salted to the storage key, so that nobody on the bus can work out its key.
+        /// Starts the session. Its salt is encrypted to the storage key, so that an eavesdropper on the bus cannot
+        /// derive the session's key.
         func start() throws {
             let parent = try loadParent()
             let name = TPMOutput<TPM2B_NAME>()
@@ -51,17 +55,16 @@
             session = try makeHandle(.session, "start a session") { session in
                 Esys_StartAuthSession(
                     tpm.esys, parent, ESYS_TR_NONE, ESYS_TR_NONE, ESYS_TR_NONE, ESYS_TR_NONE, nil, TPM2_SE_HMAC,
-                    &cipher,
-                    TPM2_ALG_SHA256, &session)
+                    &cipher, TPM2_ALG_SHA256, &session)
             }
         }
 
-        /// Which way a command's first parameter is a secret.
+        /// Whether the first parameter of the command or of its response is a secret, which the session must encrypt.
         enum Secret {
             case none, sent, received
         }
 
-        /// The session, ready to authorize one command.
+        /// Sets up the session to authorize the next command, and returns its handle.
         func authorizing(secret: Secret) throws -> ESYS_TR {
             let encryption: TPMA_SESSION =
                 secret == .sent ? TPMA_SESSION_DECRYPT : secret == .received ? TPMA_SESSION_ENCRYPT : 0
@@ -71,8 +74,10 @@
             return session
         }
 
-        /// Lends ESAPI the authorization of an object or index.
-        func lending<Value>(_ secret: SecretBytes, to handle: ESYS_TR, _ body: () throws -> Value) throws -> Value {
+        /// Gives ESAPI the authorization of an object or index while `body` runs, and overwrites it afterwards.
+        func withAuthorization<Value>(_ secret: SecretBytes, to handle: ESYS_TR, _ body: () throws -> Value) throws
+            -> Value
+        {
             try setAuthorization(TPM2B_AUTH(secret: secret), of: handle)
             defer { try? setAuthorization(Self.parentAuthorization, of: handle) }
             return try body()
@@ -94,7 +99,8 @@
             return handle
         }
 
-        /// Makes an object the resident one, from its saved context if that holds, and else through `loadAnew`.
+        /// Loads the object in place of the previous one. It uses the saved context if that is still valid, and
+        /// `loadAnew` otherwise.
         func load(_ object: TPMObject, or loadAnew: () throws -> ESYS_TR) throws -> ESYS_TR {
             if let resident, resident.object === object { return resident.handle }
             let restored = object.saved.flatMap { saved in
@@ -105,7 +111,7 @@
                 let number = try number(of: previous)
                 try TPMStatus.check("flush a key", Esys_FlushContext(tpm.esys, previous))
                 record.own.removeAll { $0 == number }
-                try turn?.write(record)
+                try processLock?.write(record)
             }
             resident = (object, handle)
             if restored == nil {
@@ -116,19 +122,21 @@
             return handle
         }
 
-        /// Runs a command that makes a handle, in such a way that a kill at any point leaves it on record.
+        /// Runs a command that makes a handle. The lock file is updated before and after, so that another process can
+        /// flush the handle if this one is killed at any point.
         func makeHandle(_ type: TPMConnection.HandleType, _ action: String, _ command: (inout ESYS_TR) -> TSS2_RC)
             throws -> ESYS_TR
         {
-            record.awaited = type
-            try turn?.write(record)
+            record.pending = type
+            try processLock?.write(record)
             var handle = ESYS_TR_NONE
             let status = TPMStatus(raw: command(&handle), action: action)
-            // Without the TPM's own answer, the handle may or may not be there.
+            // If the error came from the transport and not from the TPM, the handle may exist, so it stays recorded as
+            // pending.
             if status.code != nil {
                 if status.raw == 0 { record.own.append(try number(of: handle)) }
-                record.awaited = nil
-                try turn?.write(record)
+                record.pending = nil
+                try processLock?.write(record)
             }
             guard status.raw == 0 else { throw status }
             return handle

@@ -2,7 +2,7 @@
     internal import CTPM
     import CofferEncoding
 
-    /// A return code of the TPM or of tpm2-tss that is not success.
+    /// An error code from the TPM or from tpm2-tss, with the action that failed.
     struct TPMStatus: Error {
         let raw: TSS2_RC
         let action: String
@@ -11,9 +11,10 @@
             if raw != 0 { throw TPMStatus(raw: raw, action: action) }
         }
 
-        /// The TPM's own code, less the number of the handle, session or parameter that it blames.
+        /// The TPM's error code, without the bits that say which handle, session or parameter was at fault. It is nil
+        /// if the error did not come from the TPM.
         var code: TSS2_RC? {
-            // A resource manager answers in the TPM's words, in layers 11 and 12.
+            // Layer 0 is the TPM. A resource manager uses the same codes in layers 11 and 12.
             guard [0, 11, 12].contains(raw >> 16) else { return nil }
             return raw & 0x80 == 0 ? raw & 0xFFFF : raw & 0xBF
         }

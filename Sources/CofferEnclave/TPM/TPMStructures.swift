@@ -26,7 +26,7 @@
             }
         }
 
-        /// The value lies on the stack, which the caller must scrub.
+        /// This copies the secret to the stack, which the caller must scrub.
         init(secret: SecretBytes) {
             self = secret.withBytes { Self($0) }
         }
@@ -49,7 +49,7 @@
     /// The public areas of Coffer's objects. They are rebuilt at each load, so they are part of the stored format.
     extension TPM2B_PUBLIC {
         /// A policy that nothing satisfies. It also tells Coffer's objects from those of other programs.
-        static let mark: [UInt8] = SHA256.hash(Array("coffer tpm 1".utf8)).bytes
+        static let marker: [UInt8] = SHA256.hash(Array("coffer tpm 1".utf8)).bytes
 
         /// The storage key, which the TPM derives again from its owner's seed until it is cleared.
         static var parent: TPM2B_PUBLIC {
@@ -64,7 +64,7 @@
             if let publicKey { publicArea.unique.ecc = TPMS_ECC_POINT(publicKey) }
         }
 
-        /// No object counts wrong tries, since none has an authorization that a person chose.
+        /// The objects are exempt from the TPM's lockout (`NODA`), since none has an authorization that a person chose.
         private init(p256For use: TPMA_OBJECT) {
             self.init()
             publicArea.type = TPM2_ALG_ECC
@@ -73,7 +73,7 @@
                 TPMA_OBJECT_FIXEDTPM, TPMA_OBJECT_FIXEDPARENT, TPMA_OBJECT_SENSITIVEDATAORIGIN,
                 TPMA_OBJECT_USERWITHAUTH, TPMA_OBJECT_ADMINWITHPOLICY, TPMA_OBJECT_NODA,
             ].reduce(use, |)
-            publicArea.authPolicy = TPM2B_DIGEST(Self.mark)
+            publicArea.authPolicy = TPM2B_DIGEST(Self.marker)
             publicArea.parameters.eccDetail.symmetric.algorithm = TPM2_ALG_NULL
             publicArea.parameters.eccDetail.scheme.scheme = TPM2_ALG_NULL
             publicArea.parameters.eccDetail.curveID = TPM2_ECC_NIST_P256

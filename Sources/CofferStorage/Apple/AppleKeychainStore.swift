@@ -3,13 +3,13 @@ import CofferEncoding
 /// The four functions of Keychain Services, in terms that need no Apple framework. Each returns an `OSStatus`.
 protocol SecItemFunctions: Sendable {
     func add(_ attributes: SecItemQuery) -> Int32
-    /// Gives one dictionary for each item that was found.
+    /// Returns one dictionary for each item that was found.
     func copyMatching(_ query: SecItemQuery) -> (status: Int32, found: [SecItemQuery])
     func update(_ query: SecItemQuery, with attributes: SecItemQuery) -> Int32
     func delete(_ query: SecItemQuery) -> Int32
 }
 
-/// A dictionary of Keychain Services. Each key and constant is named as its `kSec…` is.
+/// A Keychain Services dictionary. Each key and constant is named after its `kSec…` counterpart.
 typealias SecItemQuery = [SecItemKey: SecItemValue]
 
 enum SecItemKey: Sendable {
@@ -37,7 +37,8 @@ struct AppleKeychainStore<Functions: SecItemFunctions>: ItemStore {
         self.suffix = "@" + wallet
     }
 
-    /// "Not found" proves nothing while the device is locked, so an item that is always there is read as well.
+    /// A locked device can report an existing item as not found. So a probe item that always exists is read before and
+    /// after `body`.
     func whileUnlocked<Value>(_ body: () throws -> Value) throws -> Value {
         try checkUnlocked()
         let value = try body()
@@ -59,7 +60,7 @@ struct AppleKeychainStore<Functions: SecItemFunctions>: ItemStore {
         let query = query(for: item.name)
         let content: SecItemQuery = [.attrLabel: .text(item.label), .valueData: .data(item.data)]
         var status = add(query, content)
-        // Deleting it and adding it again would leave a moment with no item.
+        // Update the item in place, because deleting and adding it would lose it if the process died in between.
         if status == SecItemStatus.duplicateItem { status = functions.update(query, with: content) }
         try SecItemStatus.check(status)
     }
@@ -73,7 +74,8 @@ struct AppleKeychainStore<Functions: SecItemFunctions>: ItemStore {
         for service in Set(services) where service.hasSuffix(suffix) { try delete(query(service: service)) }
     }
 
-    /// If the probe is not found, adding it tells whether the device is locked or the probe was never made.
+    /// Throws unless the probe item can be read. If it is not found, adding it shows whether the device is locked or
+    /// the probe was never made.
     private func checkUnlocked() throws {
         let probe = query(service: "coffer.probe", account: "unlocked")
         guard try data(matching: probe) == nil else { return }

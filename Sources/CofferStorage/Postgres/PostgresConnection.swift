@@ -19,7 +19,8 @@
         /// Connects to the first of the URI's hosts that can be written to.
         init(_ uri: PostgresURI) throws {
             _ = try Self.parameters(of: uri)
-            // The URI overrides what comes before it, and not what comes after: a standby may lag, so it never serves.
+            // The URI (`dbname`) can override the settings before it, but not those after it. So it cannot select a
+            // standby, whose data may be stale.
             let settings: KeyValuePairs<String, String> = [
                 "connect_timeout": environmentValue("PGCONNECT_TIMEOUT") ?? "5",
                 "keepalives_idle": "10", "keepalives_interval": "5", "keepalives_count": "3",
@@ -51,7 +52,9 @@
             var parameters: [String: String] = [:]
             for option in sequence(first: options, next: { $0 + 1 }).lazy.map(\.pointee) {
                 guard let name = option.keyword else { break }
-                if let value = option.val, value.pointee != 0 { parameters[String(cString: name)] = String(cString: value) }
+                if let value = option.val, value.pointee != 0 {
+                    parameters[String(cString: name)] = String(cString: value)
+                }
             }
             return parameters
         }
@@ -72,7 +75,7 @@
             return results
         }
 
-        /// Queues the query, and says whether its statement had been prepared before.
+        /// Queues the query, and returns whether its statement was already prepared.
         private func send(_ query: PostgresQuery) throws -> Bool {
             let count = Int32(query.values.count)
             let known = statementNames[query.sql.utf8Start]
@@ -81,7 +84,8 @@
                 try check(PQsendPrepare(handle, name, "\(query.sql)", count, query.values.map(\.type)))
                 statementNames[query.sql.utf8Start] = name
             }
-            // The extra byte gives an empty value an address, without which it would be NULL.
+            // An extra byte at the end gives even an empty value an address. libpq would send a value without one as
+            // NULL.
             var joined: [UInt8] = []
             joined.reserveCapacity(query.values.reduce(1) { $0 + $1.bytes.count })
             let offsets = query.values.map { value in
@@ -117,7 +121,7 @@
             }
         }
 
-        /// libpq would wait for ever on a server that hangs, so the waiting is done here.
+        /// Waits for the next result by polling the socket, because libpq's own wait has no timeout.
         private func nextResult(by deadline: Deadline) throws -> OpaquePointer? {
             while true {
                 let unsent = PQflush(handle)
@@ -125,15 +129,16 @@
                 if PQisBusy(handle) == 0 { return PQgetResult(handle) }
                 var socket = pollfd(
                     fd: PQsocket(handle), events: Int16(unsent > 0 ? POLLIN | POLLOUT : POLLIN), revents: 0)
-                // libpq may read only part of a long TLS record, and the socket tells nothing of the rest. So the wait
-                // is short, and libpq reads again whatever comes of it.
+                // libpq may read only part of a long TLS record, and `poll` cannot see the buffered rest. So wait only
+                // briefly, and let libpq read again even if the socket is not ready.
                 guard poll(&socket, 1, 10) != 0 || deadline.remaining > .zero else { throw PostgresFailure.timedOut }
                 try check(PQconsumeInput(handle))
             }
         }
 
-        /// When its wait for a synchronous standby is cancelled, the server only warns, and reports the commit as
-        /// done. The warning has no code of its own and its text is translated, so it is known by its source.
+        /// Watches for a commit that no standby confirmed. When its wait for a synchronous standby is cancelled, the
+        /// server only warns, and reports the commit as done. The warning has no code of its own and its text is
+        /// translated, so it is recognized by the source file that raised it.
         private func listenForNotices() {
             PQsetNoticeReceiver(
                 handle,
@@ -157,7 +162,7 @@
             return .rejected(state: state, message)
         }
 
-        /// libpq's last complaint on one line, without the advice that it indents.
+        /// libpq's last error message on one line, without its indented lines of advice.
         private var lastMessage: String {
             let lines = String(cString: PQerrorMessage(handle)).split(separator: "\n").filter { $0.first != "\t" }
             return lines.joined(separator: "; ").printable

@@ -1,21 +1,24 @@
 #if Postgres
     import CofferSystem
 
-    /// What the sessions of one pool share.
+    /// The settings and state that all sessions of a pool share.
     struct PostgresServer: Sendable {
         let uri: PostgresURI
-        /// How long an answer may take. The wait for a turn, a connection and the first answer count as one.
-        let patience: Duration
-        /// Connections from before this moment lead to a server that hung, and are replaced without being tried.
+        /// How long the server may take to answer. Waiting for the write lock, connecting and getting the first answer
+        /// share one timeout.
+        let timeout: Duration
+        /// When the server last timed out. Older connections would probably hang too, so they are replaced without
+        /// being tried.
         let lastTimeout: Lock<ContinuousClock.Instant> = Lock(.now)
     }
 
     /// A PostgreSQL database, shared by threads, processes and machines.
     final class PostgresDatabase: Sendable {
-        /// A lock that writers on all machines share. Those of one process queue before they take a connection.
+        /// An advisory lock that writers on all machines share. Threads of one process first queue on `threadLock`, so
+        /// that waiting writers do not use up the pool's connections.
         struct WriteLock: Sendable {
             fileprivate let key: Int
-            fileprivate let turns: FairLock = FairLock()
+            fileprivate let threadLock: FairLock = FairLock()
 
             /// `purpose` tells apart the locks of one wallet.
             init(wallet: WalletID?, purpose: Int) {
@@ -23,23 +26,24 @@
             }
         }
 
-        /// For work that grows with the wallet, such as erasing it.
-        static let longPatience: Duration = .seconds(900)
-        /// Two at most are ever held by writers, so one that reads the keychain always gets another.
+        /// The timeout for work that grows with the wallet, such as erasing it.
+        static let longTimeout: Duration = .seconds(900)
+        /// Writers hold at most two connections, one for each `WriteLock`. So a writer that reads the keychain can
+        /// always get another, and does not deadlock.
         private static let connectionLimit: Int = 8
 
         let server: PostgresServer
         private let sessions: Pool<PostgresSession>
 
-        init(_ uri: PostgresURI, patience: Duration = .seconds(30)) {
-            let server = PostgresServer(uri: uri, patience: patience)
+        init(_ uri: PostgresURI, timeout: Duration = .seconds(30)) {
+            let server = PostgresServer(uri: uri, timeout: timeout)
             self.server = server
             sessions = Pool(capacity: Self.connectionLimit) { PostgresSession(server) }
         }
 
         /// Runs one query that is safe to repeat, in one round trip.
-        func rows(_ query: PostgresQuery, patience: Duration? = nil) throws -> [PostgresRow] {
-            let deadline = Deadline(after: patience ?? server.patience)
+        func rows(_ query: PostgresQuery, timeout: Duration? = nil) throws -> [PostgresRow] {
+            let deadline = Deadline(after: timeout ?? server.timeout)
             return try sessions.withConnection { try $0.start([query], by: deadline)[0] }
         }
 
@@ -48,21 +52,21 @@
         /// If `decide` returns nil, nothing is stored and the result is false.
         @discardableResult
         func write(
-            holding lock: WriteLock, first: PostgresQuery, patience: Duration? = nil,
+            holding lock: WriteLock, first: PostgresQuery, timeout: Duration? = nil,
             decide: (_ rows: [PostgresRow], _ session: PostgresSession) throws -> [PostgresQuery]?
         ) throws -> Bool {
-            let deadline = Deadline(after: server.patience)
+            let deadline = Deadline(after: server.timeout)
             let opening = [
                 PostgresQuery("BEGIN"), PostgresQuery("SELECT pg_advisory_xact_lock($1)", .integer(lock.key)), first,
             ]
-            return try lock.turns.withLock {
+            return try lock.threadLock.withLock {
                 try sessions.withConnection { session in
                     let rows = try session.start(opening, by: deadline)[2]
                     var changes: [PostgresQuery]?
                     defer { if changes == nil { session.rollBack() } }
                     changes = try decide(rows, session)
                     guard let changes else { return false }
-                    try session.commit(changes, patience: patience)
+                    try session.commit(changes, timeout: timeout)
                     return true
                 }
             }
@@ -70,7 +74,7 @@
 
         /// Runs statements that remove a whole wallet's rows.
         func erase(holding lock: WriteLock, _ statements: [PostgresQuery]) throws {
-            try write(holding: lock, first: PostgresQuery("SELECT"), patience: Self.longPatience) { _, _ in statements }
+            try write(holding: lock, first: PostgresQuery("SELECT"), timeout: Self.longTimeout) { _, _ in statements }
         }
     }
 #endif

@@ -3,7 +3,7 @@
     import CofferSystem
 
     extension PostgresDatabase {
-        /// The settings under which a commit that was reported as durable can still be lost.
+        /// Warns of each server setting under which a commit that was reported as durable can still be lost.
         func unsafeSettings() throws -> [Finding] {
             // `reset_val` is what the server gave this session, before Coffer turned `synchronous_commit` on.
             let settings = try rows(

@@ -76,7 +76,8 @@
 
             func newestRows(tagged tags: [JournalTag]) throws -> [JournalRow?] {
                 guard !tags.isEmpty else { return [] }
-                // LIMIT keeps the planner from making a join of it, which could scan all the wallet's tags.
+                // LIMIT keeps the planner from turning the subquery into a join, which could scan all the wallet's
+                // tags.
                 let query = PostgresQuery(
                     """
                     SELECT found.sequence, (SELECT data FROM coffer_entry WHERE wallet = $1 AND sequence = found.sequence)
@@ -95,7 +96,8 @@
             }
 
             func serverTime() throws -> Int? {
-                try run(PostgresQuery("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint")).first?.integer(0)
+                let query = PostgresQuery("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint")
+                return try run(query).first?.integer(0)
             }
 
             static func row(_ columns: PostgresRow) throws -> JournalRow {

@@ -41,11 +41,12 @@
             }
         }
 
-        /// Frees the old rows for reuse. A client cannot reach the server's log, standbys or backups.
+        /// Frees the space of old rows for reuse. Copies in the server's log, standbys and backups remain, since a
+        /// client cannot erase them.
         func scrub() throws {
             _ = try database.rows(
                 PostgresQuery("VACUUM (SKIP_LOCKED, TRUNCATE false) coffer_item"),
-                patience: PostgresDatabase.longPatience)
+                timeout: PostgresDatabase.longTimeout)
         }
 
         func erase() throws {
@@ -53,7 +54,7 @@
         }
 
         private func lookUp(_ names: [ItemName]) -> PostgresQuery {
-            // Most requests ask for one item at a time, and the server spends far less on that without arrays.
+            // Most requests read a single item, which the server finds much faster with a query that has no arrays.
             if names.count == 1 {
                 return PostgresQuery(
                     "SELECT (SELECT data FROM coffer_item WHERE wallet = $1 AND service = $2 AND account = $3)", wallet,

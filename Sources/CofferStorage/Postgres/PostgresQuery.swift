@@ -1,7 +1,8 @@
 #if Postgres
     import CofferEncoding
 
-    /// A fixed statement and its parameters. Values travel apart from the text, in PostgreSQL's binary form.
+    /// A fixed statement and its parameters. The values are sent separately from the SQL, in PostgreSQL's binary
+    /// format.
     struct PostgresQuery {
         struct Value {
             /// The type's number in `pg_type`, which is the same on every server.
@@ -18,7 +19,7 @@
             static func byteStrings(_ strings: [[UInt8]]) -> Value { array(1001, of: 17, strings.map(bytes)) }
 
             private static func array(_ type: UInt32, of elementType: UInt32, _ elements: [Value]) -> Value {
-                // One dimension, no nulls, the elements' type, their count, and the first index.
+                // The header says: one dimension, no nulls, the elements' type, their count, and the first index.
                 var bytes = [1, 0, elementType, UInt32(clamping: elements.count), 1].flatMap(bigEndian)
                 bytes.reserveCapacity(elements.reduce(bytes.count) { $0 + 4 + $1.bytes.count })
                 for element in elements {

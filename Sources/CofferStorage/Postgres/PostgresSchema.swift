@@ -4,7 +4,8 @@
     extension PostgresDatabase {
         private static let schemaVersion: Int = 1
 
-        /// Checks the tables, which are found through the role's `search_path`, and makes them first if asked to.
+        /// Opens a wallet's storage. The tables are found through the role's `search_path`, and are made if they are
+        /// missing and `create` is set.
         func open(wallet: WalletID, create: Bool) throws -> Storage {
             if try !hasTables() {
                 guard create else {
@@ -34,7 +35,7 @@
             PostgresQuery("SELECT FROM pg_class WHERE relname = 'coffer_schema' AND pg_table_is_visible(oid)")
         }
 
-        /// Names are in the "C" collation, whose order is that of the bytes on every server and after every upgrade.
+        /// Names use the "C" collation, because it sorts by bytes on every server and does not change with an upgrade.
         private func makeTables() throws {
             let statements = [
                 PostgresQuery("CREATE TABLE coffer_schema (version integer PRIMARY KEY)"),

@@ -2,7 +2,7 @@
     import CofferEncoding
     import CofferSystem
 
-    /// A place in the pool: it connects when it is used, and again after any error.
+    /// One of the pool's connections. It connects on first use, and reconnects on the next use after any error.
     final class PostgresSession {
         private let server: PostgresServer
         private var connection: PostgresConnection?
@@ -11,11 +11,12 @@
             self.server = server
         }
 
-        /// Runs queries that store nothing, outside a transaction or to begin one.
+        /// Runs queries that change nothing, either outside a transaction or to begin one.
         ///
-        /// A connection may have died while it was idle, so a loss is met with one more try on a new one.
+        /// A connection may have died while it was idle, so if it is lost, the queries are tried once more on a new
+        /// one.
         func start(_ queries: [PostgresQuery], by deadline: Deadline) throws -> [[PostgresRow]] {
-            try reporting(committing: false) {
+            try translatingFailure(committing: false) {
                 guard deadline.remaining > .zero else { throw PostgresFailure.timedOut }
                 if let connection, connection.openedAt > server.lastTimeout.withLock({ $0 }) {
                     do {
@@ -32,31 +33,32 @@
 
         /// Runs a query in the transaction that `start` began.
         func rows(_ query: PostgresQuery) throws -> [PostgresRow] {
-            try proceed([query], committing: false, patience: server.patience)[0]
+            try continueTransaction([query], committing: false, timeout: server.timeout)[0]
         }
 
         /// Runs the last queries of the transaction and commits it, in one round trip. It is never tried twice.
-        func commit(_ queries: [PostgresQuery], patience: Duration? = nil) throws {
-            _ = try proceed(
-                queries + [PostgresQuery("COMMIT")], committing: true, patience: patience ?? server.patience)
+        func commit(_ queries: [PostgresQuery], timeout: Duration? = nil) throws {
+            _ = try continueTransaction(
+                queries + [PostgresQuery("COMMIT")], committing: true, timeout: timeout ?? server.timeout)
         }
 
-        /// Ends the transaction. If that fails, closing the connection does.
+        /// Rolls the transaction back. If that fails, the connection is closed, which also rolls it back.
         func rollBack() {
             _ = try? rows(PostgresQuery("ROLLBACK"))
         }
 
-        private func proceed(_ queries: [PostgresQuery], committing: Bool, patience: Duration) throws -> [[PostgresRow]]
+        private func continueTransaction(_ queries: [PostgresQuery], committing: Bool, timeout: Duration) throws
+            -> [[PostgresRow]]
         {
             guard let connection else {
                 throw PostgresFailure.lost("the transaction has ended").error(on: server.uri, committing: false)
             }
-            return try reporting(committing: committing) {
-                try connection.exchange(queries, by: Deadline(after: patience))
+            return try translatingFailure(committing: committing) {
+                try connection.exchange(queries, by: Deadline(after: timeout))
             }
         }
 
-        private func reporting<Value>(committing: Bool, _ body: () throws -> Value) throws -> Value {
+        private func translatingFailure<Value>(committing: Bool, _ body: () throws -> Value) throws -> Value {
             do {
                 return try body()
             } catch let failure as PostgresFailure {
@@ -66,13 +68,14 @@
             }
         }
 
-        /// What each connection sets, whatever the server's defaults are.
+        /// The settings that each connection applies, whatever the server's defaults are.
         ///
         /// - Only under READ COMMITTED does a statement see what was committed while it waited for the lock.
-        /// - A client that vanishes loses its lock before others give up waiting, and they before their own deadline.
-        /// - Plans are made once, maybe while the tables are empty, so they are held to the indexes.
+        /// - The timeouts are staggered: a client that vanishes loses its lock before others stop waiting for it, and the
+        ///   server ends their wait before their own deadline does.
+        /// - A plan is made once, perhaps while the tables are empty, so the planner is forced to use the indexes.
         private var settings: PostgresQuery {
-            let milliseconds = Int(server.patience / .milliseconds(1))
+            let milliseconds = Int(server.timeout / .milliseconds(1))
             return PostgresQuery(
                 """
                 SELECT set_config(name, value, false) FROM (VALUES

@@ -2,7 +2,8 @@
     import CofferEncoding
     import CofferSystem
 
-    // What makes a URI unsafe to store or to connect with. libpq reads the URI, so that no spelling is missed.
+    // Checks for URIs that are unsafe to store or to connect with. They use libpq's parser, so that no spelling of a
+    // setting is missed.
     extension PostgresURI {
         /// Throws `refused` if the URI holds a password, and adds `sslmode=verify-full` where it is needed.
         func forNewWallet() throws -> PostgresURI {
@@ -17,7 +18,7 @@
             return try PostgresURI(text + separator + "sslmode=verify-full") ?? self
         }
 
-        /// The same two faults as warnings, for a wallet that already has them in its URI.
+        /// Warns of a password or a missing `sslmode` in the URI that an existing wallet has stored.
         func findings() throws -> [Finding] {
             let parameters = try PostgresConnection.parameters(of: self)
             var findings: [Finding] = []
@@ -44,7 +45,7 @@
         private static func needsSSLMode(_ parameters: [String: String]) -> Bool {
             func setting(_ name: String) -> String? { parameters[name] ?? environmentValue("PG" + name.uppercased()) }
             let hosts = ["host", "hostaddr"].compactMap(setting).flatMap { $0.split(separator: ",") }
-            // A service file can name any host.
+            // A service file can name any host, so a URI that uses one counts as remote.
             return parameters["sslmode"] == nil && (setting("service") != nil || !hosts.allSatisfy(isThisMachine))
         }
 

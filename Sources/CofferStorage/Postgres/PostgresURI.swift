@@ -1,15 +1,15 @@
 import CofferEncoding
 
-/// A libpq connection URI, read only as far as is needed to keep its password out of messages.
+/// A libpq connection URI, parsed only as far as is needed to keep its password out of messages.
 struct PostgresURI: Hashable, Sendable, CustomStringConvertible {
     let text: String
     /// The user, hosts and database, with no password and no parameters.
     let description: String
 
-    /// Nil if `spec` has another scheme.
+    /// Returns nil if `spec` has another scheme.
     ///
-    /// libpq takes the rest of a password with a bare `@` or `/` for a host or a database, and would look it up and
-    /// quote it in errors. So a URI is refused unless it can be cut up in only one way.
+    /// If a password has an unescaped `@` or `/`, libpq reads the rest of it as a host or database, which it would look
+    /// up and quote in errors. So this throws unless the URI can be split in only one way.
     init?(_ spec: String) throws {
         let bytes = Array(spec.utf8)
         let start = String(decoding: bytes.prefix(13), as: UTF8.self).lowercased()
@@ -27,7 +27,8 @@ struct PostgresURI: Hashable, Sendable, CustomStringConvertible {
             throw Self.malformed("has an @, / or ? where it could be part of a password")
         }
         guard hosts.allSatisfy(Self.hasPlainPort) else { throw Self.malformed("has a port that is not a number") }
-        // After a mistyped `?`, the parameters would pass for a part of the name before them, and be shown with it.
+        // If the `?` was mistyped, the parameters would be read as part of the name before them, and a password among
+        // them would be shown.
         let names = String(decoding: user + place, as: UTF8.self).lowercased().utf8
         let hasSetting = names.indices.contains { names[$0...].starts(with: "password%3d".utf8) }
         guard !hasSetting, !names.contains(where: "=&;".utf8.contains) else {
@@ -39,7 +40,7 @@ struct PostgresURI: Hashable, Sendable, CustomStringConvertible {
         description = scheme + String(decoding: shown, as: UTF8.self).printable
     }
 
-    /// The URI up to the first parameter in whose value libpq reads a bare `@` as it was meant, such as `user`.
+    /// Cuts the URI at the first parameter, such as `user`, whose value can safely hold an unescaped `@`.
     private static func withoutFreeParameters(_ uri: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
         let names = ["user=", "password=", "passfile=", "sslpassword=", "sslcert=", "sslkey=", "sslrootcert="]
         let query = uri.drop { $0 != UInt8(ascii: "/") }.drop { $0 != UInt8(ascii: "?") }.dropFirst()

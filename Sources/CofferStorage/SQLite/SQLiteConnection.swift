@@ -27,32 +27,32 @@ final class SQLiteConnection {
 
     static var libraryVersion: String { String(cString: sqlite3_libversion()) }
 
-    /// What errors call the database.
+    /// The database's name in error messages.
     let name: String
     /// How long a statement waits for a lock that another connection holds.
-    var patience: Duration
+    var timeout: Duration
     /// The length of the write-ahead log after this connection's last commit.
     private(set) var logPages: Int = 0
     private let handle: OpaquePointer?
     private var statements: [UnsafePointer<UInt8>: OpaquePointer] = [:]
     private var busyDeadline: Deadline?
-    /// While a connection in WAL mode is open, no other can take the database out of that mode.
+    /// This can be cached, because no other connection can take the database out of WAL mode while this one is open.
     private lazy var isInWALMode: Bool = (try? first("PRAGMA journal_mode") { $0.text(0) }) == "wal"
     private var lastLogHeader: coffer_sqlite_log_header = coffer_sqlite_log_header()
-    private var answers: [ItemName: [UInt8]?] = [:]
+    private var cache: [ItemName: [UInt8]?] = [:]
     private var needsTransaction: Bool = false
 
     /// Opens a file that exists or, with no path, a database in memory.
-    init(path: String?, name: String, patience: Duration) throws {
-        // With a folder before it, a path cannot be taken for a `file:` URI.
+    init(path: String?, name: String, timeout: Duration) throws {
+        // The `./` keeps SQLite from reading a relative path as a `file:` URI.
         let location = path.map { $0.hasPrefix("/") ? $0 : "./" + $0 } ?? ":memory:"
         var handle: OpaquePointer?
         let status = sqlite3_open_v2(location, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nil)
         self.handle = handle
         self.name = name
-        self.patience = patience
+        self.timeout = timeout
         try check(status)
-        // Whoever can write to the file must not get to run code through its schema.
+        // Triggers and views are off, so that someone who can write to the file cannot run code through its schema.
         for option in [SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW] {
             try check(coffer_sqlite_set_option(handle, option, 0))
         }
@@ -65,7 +65,7 @@ final class SQLiteConnection {
         sqlite3_close(handle)
     }
 
-    /// Runs statements that take no parameters and are not worth keeping.
+    /// Runs statements that take no parameters, without caching them.
     func execute(_ script: String) throws {
         try checkTransaction()
         try check(sqlite3_exec(handle, script, nil, nil, nil))
@@ -99,28 +99,31 @@ final class SQLiteConnection {
         return result
     }
 
-    /// Looks up each key, all in one state of the database.
+    /// Looks up each key in one snapshot of the database.
     func snapshot<Key, Result>(of keys: [Key], _ find: (Key) throws -> Result) throws -> [Result] {
         guard keys.count > 1, !isInTransaction else { return try keys.map(find) }
         try run("BEGIN")
         return try committing { try keys.map(find) }
     }
 
-    /// What `find` says of an item, asked again only if some process has committed since it was last asked.
+    /// Returns the item from the cache, and calls `find` only if it is not there or some process has committed since.
     ///
-    /// SQLite trusts its own cache of pages on the same evidence, but takes and drops a file lock around each look.
-    func remembering(_ name: ItemName, _ find: (ItemName) throws -> [UInt8]?) throws -> [UInt8]? {
+    /// Every commit changes the header of the write-ahead log's index. SQLite validates its page cache by the same
+    /// header, but takes and releases a file lock each time, which this avoids.
+    func cached(_ name: ItemName, _ find: (ItemName) throws -> [UInt8]?) throws -> [UInt8]? {
         var header = coffer_sqlite_log_header()
         guard isInWALMode, coffer_sqlite_read_log_header(handle, &header) == 1 else { return try find(name) }
-        // The header is read first, so an answer is never older than the header that it is kept under.
-        if header.words != lastLogHeader.words || answers.count == 64 { (lastLogHeader, answers) = (header, [:]) }
-        if let answer = answers[name] { return answer }
-        let answer = try find(name)
-        answers[name] = .some(answer)
-        return answer
+        // The header is read before the item, so cached data are never older than the header that they are cached
+        // under.
+        if header.words != lastLogHeader.words || cache.count == 64 { (lastLogHeader, cache) = (header, [:]) }
+        if let data = cache[name] { return data }
+        let data = try find(name)
+        cache[name] = .some(data)
+        return data
     }
 
-    /// Copies the log into the database and waits for its readers to leave. False means that some stayed.
+    /// Copies the log into the database, and waits for the log's readers to finish. Returns false if some did not in
+    /// time.
     func checkpoint(truncating: Bool) throws -> Bool {
         let mode = truncating ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART
         let status = sqlite3_wal_checkpoint_v2(handle, nil, mode, nil, nil)
@@ -138,8 +141,8 @@ final class SQLiteConnection {
 
     private var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
 
-    /// Some errors, even of a read, make SQLite roll back by itself. Were such an error caught, each later statement
-    /// would be committed alone and without the lock.
+    /// Throws if SQLite has rolled the transaction back by itself, as it does after some errors, even of a read. If a
+    /// caller caught such an error and went on, each later statement would be committed alone and without the lock.
     private func checkTransaction() throws {
         guard needsTransaction, !isInTransaction else { return }
         throw CofferError(.failed, "cannot use \(name): an error undid the transaction", hint: Self.deviceHint)
@@ -152,10 +155,10 @@ final class SQLiteConnection {
             { context, tries in
                 guard let context else { return 0 }
                 let connection = Unmanaged<SQLiteConnection>.fromOpaque(context).takeUnretainedValue()
-                if tries == 0 { connection.busyDeadline = Deadline(after: connection.patience) }
+                if tries == 0 { connection.busyDeadline = Deadline(after: connection.timeout) }
                 return connection.busyDeadline?.pause() == true ? 1 : 0
             }, context)
-        // This takes the place of SQLite's automatic checkpoints.
+        // Installing this hook turns off SQLite's automatic checkpoints. `SQLiteDatabase.write` runs them instead.
         sqlite3_wal_hook(
             handle,
             { context, _, _, pages in
@@ -182,7 +185,8 @@ final class SQLiteConnection {
             }
         }
         let result = try body(statement)
-        // A statement that writes and was left at a row, as one that sets the journal mode is, commits only now.
+        // A writing statement that has returned a row, such as `PRAGMA journal_mode`, commits only when it is reset, so
+        // the reset can fail.
         try check(sqlite3_reset(statement))
         return result
     }
@@ -211,7 +215,7 @@ final class SQLiteConnection {
         let reason = String(cString: sqlite3_errmsg(handle)).printable
         let hint: String
         switch status & 0xFF {
-        // The statements are fixed, so one that does not compile or breaks a constraint has met another schema.
+        // The statements are fixed, so a compile error or a broken constraint means that the schema was changed.
         case SQLITE_CORRUPT, SQLITE_NOTADB, SQLITE_ERROR, SQLITE_CONSTRAINT, SQLITE_MISMATCH:
             return .damagedStore("\(name) is damaged: \(reason)")
         case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL: return .busy(name)

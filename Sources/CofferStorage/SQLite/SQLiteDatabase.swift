@@ -1,9 +1,10 @@
 import CofferEncoding
 import CofferSystem
 
-/// A SQLite database in WAL mode, shared by threads and processes: a few readers, and writers who take turns.
+/// A SQLite database in WAL mode, which threads and processes share. Several can read at once, and one at a time can
+/// write.
 final class SQLiteDatabase: Sendable {
-    enum Place: Sendable {
+    enum Location: Sendable {
         case memory
         case folder(String, create: Bool)
     }
@@ -14,39 +15,42 @@ final class SQLiteDatabase: Sendable {
 
     private let readers: Pool<SQLiteConnection>
     private let writer: Pool<SQLiteConnection>
-    private let turns: FairLock = FairLock()
-    /// Nil in memory, where there is no other process.
-    private let gate: Gate?
-    private let patience: Duration
+    private let threadLock: FairLock = FairLock()
+    /// The database's file, or nil if it is in memory.
+    private let path: String?
+    private let timeout: Duration
 
-    init(_ schema: SQLiteSchema, at place: Place, patience: Duration = .seconds(60)) throws {
-        self.patience = patience
-        guard case .folder(let folder, let create) = place else {
+    init(_ schema: SQLiteSchema, at location: Location, timeout: Duration = .seconds(60)) throws {
+        self.timeout = timeout
+        guard case .folder(let folder, let create) = location else {
             let connect: @Sendable () throws -> SQLiteConnection = {
-                let connection = try SQLiteConnection(path: nil, name: "the database in memory", patience: patience)
+                let connection = try SQLiteConnection(path: nil, name: "the database in memory", timeout: timeout)
                 try connection.execute("PRAGMA temp_store = MEMORY")
                 try schema.install(on: connection)
                 return connection
             }
             writer = Pool(capacity: 1, first: try connect(), connect: connect)
             readers = writer
-            gate = nil
+            path = nil
             return
         }
-        // Connections are opened later too, when the process may have changed its folder.
+        // The path is made absolute because more connections are opened later, when the working directory may have
+        // changed.
         let path = Path.join(try Path.absolute(folder), schema.fileName)
-        let gate = Gate(path: path + "-lock", guarding: Path.quoted(path))
         if create {
             try Path.makeFolder(folder)
-            try gate.passing(by: Deadline(after: patience)) { try schema.create(at: path, patience: patience) }
+            try Self.withFileLock(for: path, by: Deadline(after: timeout)) {
+                try schema.create(at: path, timeout: timeout)
+            }
         }
-        let connect: @Sendable () throws -> SQLiteConnection = { try schema.connect(to: path, patience: patience) }
+        let connect: @Sendable () throws -> SQLiteConnection = { try schema.connect(to: path, timeout: timeout) }
         readers = Pool(capacity: Self.readerCount, first: try connect(), connect: connect)
         writer = Pool(capacity: 1, connect: connect)
-        self.gate = gate
+        self.path = path
     }
 
-    /// Lends a connection that sees every commit so far. On a file, it waits for no writer.
+    /// Runs `body` on a connection that sees every commit so far. Unless the database is in memory, this does not wait
+    /// for a writer.
     func read<Value>(_ body: (SQLiteConnection) throws -> Value) throws -> Value {
         try readers.withConnection(body)
     }
@@ -54,14 +58,14 @@ final class SQLiteDatabase: Sendable {
     /// Runs `body` as the only writer, in a transaction that is durable when this returns.
     func write<Value>(_ body: (SQLiteConnection) throws -> Value) throws -> Value {
         try withWriter { connection, deadline in
-            try passingGate(by: deadline) { try connection.run("BEGIN IMMEDIATE") }
+            try Self.withFileLock(for: path, by: deadline) { try connection.run("BEGIN IMMEDIATE") }
             let pagesBefore = connection.logPages
             let value = try connection.committing { try body(connection) }
             if connection.logPages / Self.checkpointPages > pagesBefore / Self.checkpointPages {
-                // SQLite's own checkpoints wait for nobody, so readers that overlap let the log grow without end. The
-                // commit is durable whatever comes of this one.
-                connection.patience = .milliseconds(250)
-                _ = try? passingGate(by: Deadline(after: connection.patience)) {
+                // SQLite's automatic checkpoints do not wait for readers, so overlapping reads would let the log grow
+                // without end. This one waits briefly. Its failure is ignored, since the commit is already durable.
+                connection.timeout = .milliseconds(250)
+                _ = try? Self.withFileLock(for: path, by: Deadline(after: connection.timeout)) {
                     try connection.checkpoint(truncating: false)
                 }
             }
@@ -69,14 +73,14 @@ final class SQLiteDatabase: Sendable {
         }
     }
 
-    /// Leaves nothing that was deleted in the file or its log.
+    /// Erases every trace of deleted rows from the file and its log.
     func scrub() throws {
-        guard gate != nil else { return }
+        guard path != nil else { return }
         try withWriter { connection, deadline in
-            try passingGate(by: deadline) {
+            try Self.withFileLock(for: path, by: deadline) {
                 // `secure_delete` clears a row where it lies, but not the copies left when pages were rebalanced.
                 try connection.execute("VACUUM")
-                let deadline = Deadline(after: patience)
+                let deadline = Deadline(after: timeout)
                 while try !connection.checkpoint(truncating: true) {
                     guard deadline.pause() else { throw CofferError.busy(connection.name) }
                 }
@@ -85,24 +89,27 @@ final class SQLiteDatabase: Sendable {
     }
 
     private func withWriter<Value>(_ body: (SQLiteConnection, Deadline) throws -> Value) throws -> Value {
-        let deadline = Deadline(after: patience)
-        return try turns.withLock {
+        let deadline = Deadline(after: timeout)
+        return try threadLock.withLock {
             try writer.withConnection { connection in
                 guard !connection.hasMoved else {
                     throw CofferError(
                         .damaged, "\(connection.name) was moved or deleted while it was open",
                         hint: "put the wallet's folder back, then start again")
                 }
-                connection.patience = deadline.remaining
+                connection.timeout = deadline.remaining
                 return try body(connection, deadline)
             }
         }
     }
 
-    /// A writer holds the gate while it waits for SQLite's lock. So one that has just committed cannot take that lock
-    /// straight back, as it could if the others only slept and tried again.
-    private func passingGate<Value>(by deadline: Deadline, _ body: () throws -> Value) throws -> Value {
-        guard let gate else { return try body() }
-        return try gate.passing(by: deadline, body)
+    /// A writer holds this lock while it waits for SQLite's write lock, so that processes take turns. SQLite's waiters
+    /// only sleep and retry, so without it a process that has just committed could take the write lock straight back
+    /// and starve them.
+    private static func withFileLock<Value>(for path: String?, by deadline: Deadline, _ body: () throws -> Value) throws
+        -> Value
+    {
+        guard let path else { return try body() }
+        return try FileLock.holding(path + "-lock", by: deadline, orThrow: .busy(Path.quoted(path)), body)
     }
 }

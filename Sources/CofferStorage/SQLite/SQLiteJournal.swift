@@ -11,8 +11,8 @@ struct SQLiteJournal: JournalStore, Erasable {
 
     private let database: SQLiteDatabase
 
-    init(_ place: SQLiteDatabase.Place) throws {
-        database = try SQLiteDatabase(Self.schema, at: place)
+    init(_ location: SQLiteDatabase.Location) throws {
+        database = try SQLiteDatabase(Self.schema, at: location)
     }
 
     func last() throws -> JournalRow? {

@@ -15,14 +15,14 @@ struct SQLiteKeychain: Keychain, Erasable {
 
     private let database: SQLiteDatabase
 
-    init(_ place: SQLiteDatabase.Place) throws {
-        database = try SQLiteDatabase(Self.schema, at: place)
+    init(_ location: SQLiteDatabase.Location) throws {
+        database = try SQLiteDatabase(Self.schema, at: location)
     }
 
     func read(_ names: [ItemName]) throws -> [[UInt8]?] {
         try database.read { connection in
             names.count == 1
-                ? [try connection.remembering(names[0], connection.data)]
+                ? [try connection.cached(names[0], connection.data)]
                 : try connection.snapshot(of: names, connection.data)
         }
     }

@@ -5,9 +5,9 @@
     /// One wallet's generic secrets in the freedesktop.org Secret Service.
     final class SecretServiceStore: ItemStore, @unchecked Sendable {
         private static let root: String = "/org/freedesktop/secrets"
-        /// The object path that stands for none.
-        private static let nothing: String = "/"
-        /// One for the whole process, as is GLib's connection to the bus.
+        /// The object path by which the Secret Service says that there is no such object.
+        private static let noObject: String = "/"
+        /// The whole process shares one session, because GLib gives it only one connection to the bus.
         private static let shared: Lock<SecretSession?> = Lock(nil)
 
         private let wallet: String
@@ -18,10 +18,12 @@
             self.wallet = wallet
         }
 
-        /// Some daemons find nothing at all in a locked keyring, so the lock is looked at after `body` as well.
+        /// Some daemons report no items at all in a locked keyring, so the lock is checked after `body` as well as
+        /// before.
         func whileUnlocked<Value>(_ body: () throws -> Value) throws -> Value {
             try Self.shared.withLock { shared in
-                // The daemon or the bus may have been replaced since the last call.
+                // The daemon or the bus may have restarted since the last call, so a failed check is repeated on a new
+                // session.
                 swap(&current, &shared)
                 defer { swap(&current, &shared) }
                 if current == nil || (try? checkUnlocked()) == nil {
@@ -43,20 +45,19 @@
 
         func entries(of service: String) throws -> [(account: String, label: String)] {
             try search(["service": service]).map { item in
-                let properties = try session.call(
-                    "DBus.Properties", "GetAll", on: item, [.string("org.freedesktop.Secret.Item")], reply: "(a{sv})")[
-                        0]
-                guard let account = properties["Attributes"]?["account"]?.string else {
+                let interface = Variant.string("org.freedesktop.Secret.Item")
+                let reply = try session.call("DBus.Properties", "GetAll", on: item, [interface], reply: "(a{sv})")
+                guard let account = reply[0]["Attributes"]?["account"]?.string else {
                     throw CofferError.damagedStore("the keyring has an item of \(service.quoted) with no account")
                 }
-                return (account, properties["Label"]?.string ?? "")
+                return (account, reply[0]["Label"]?.string ?? "")
             }
         }
 
         func put(_ item: Item) throws {
             // An item is replaced in the keyring that has it, which need no longer be the default one.
-            let home = try self.item(named: item.name).map {
-                String($0.reversed().drop { $0 != "/" }.dropFirst().reversed())
+            let keyring = try self.item(named: item.name).flatMap { path in
+                path.lastIndex(of: "/").map { String(path[..<$0]) }
             }
             let properties = Variant.dictionary([
                 "org.freedesktop.Secret.Item.Label": Variant.string(item.label).boxed,
@@ -68,7 +69,7 @@
                 ).boxed,
             ])
             let reply = try session.call(
-                "Secret.Collection", "CreateItem", on: home.flatMap { $0.isEmpty ? nil : $0 } ?? defaultKeyring(),
+                "Secret.Collection", "CreateItem", on: keyring.flatMap { $0.isEmpty ? nil : $0 } ?? defaultKeyring(),
                 [properties, try session.encrypt(item.data), .bool(true)], reply: "(oo)")
             try refuse(prompt: reply[1])
         }
@@ -92,8 +93,8 @@
         private func defaultKeyring() throws -> String {
             let reply = try session.call(
                 "Secret.Service", "ReadAlias", on: Self.root, [.string("default")], reply: "(o)")
-            // The keyring named `session` is kept in memory alone.
-            guard let path = reply[0].string, path != Self.nothing, path != Self.root + "/collection/session" else {
+            // The keyring named `session` is refused because it is kept only in memory.
+            guard let path = reply[0].string, path != Self.noObject, path != Self.root + "/collection/session" else {
                 throw CofferError(
                     .failed, "the Secret Service has no default keyring that is kept on disk",
                     hint: "make one in your keyring manager, or start the daemon with `gnome-keyring-daemon --unlock`")
@@ -131,9 +132,10 @@
             try refuse(prompt: try session.call("Secret.Item", "Delete", on: item, [], reply: "(o)")[0])
         }
 
-        /// A daemon that answers with a prompt has done nothing yet, and does nothing unless the prompt is shown.
+        /// Dismisses a prompt and throws. A daemon that answers with a prompt has not made the change, and will not
+        /// unless the prompt is shown.
         private func refuse(prompt: Variant) throws {
-            guard let path = prompt.string, path != Self.nothing else { return }
+            guard let path = prompt.string, path != Self.noObject else { return }
             _ = try? session.call("Secret.Prompt", "Dismiss", on: path, [], reply: "()")
             throw CofferError(
                 .locked, "the keyring wants a person to confirm the change",

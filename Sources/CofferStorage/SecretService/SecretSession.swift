@@ -4,15 +4,17 @@
 
     /// An encrypted session with one run of the keyring's daemon, for one thread of the process at a time.
     ///
-    /// libsecret agrees on the session's key and encrypts with it. Its calls for items are not used, since they take a
-    /// locked item for a missing one, or show a prompt and wait for it without end.
+    /// libsecret is used only to agree on the session's key and to encrypt with it. Its calls for items either report a
+    /// locked item as missing, or show a prompt and wait for it with no timeout.
     final class SecretSession {
         private static let timeoutMilliseconds: Int32 = 25_000
-        /// Where GLib queues the signals of the bus and the daemon. Nothing needs them, but they must be let go.
+        /// The context in which GLib queues signals from the bus and the daemon. Coffer ignores them, but drains the
+        /// queue so that it does not grow.
         nonisolated(unsafe) private static let events: OpaquePointer = g_main_context_new()
 
         private let service: UnsafeMutablePointer<SecretService>
-        /// The daemon's unique name on the bus, so that its successor is never sent what it cannot decrypt.
+        /// The daemon's unique name on the bus. Calls go to this name, so that a restarted daemon never gets a secret
+        /// that it cannot decrypt.
         private let daemon: String
 
         init() throws {

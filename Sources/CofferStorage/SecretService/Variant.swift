@@ -1,7 +1,7 @@
 #if SecretService
     internal import CSecretService
 
-    /// A value in a D-Bus message. Each accessor gives nil or nothing if the value is of another type.
+    /// A value in a D-Bus message. Each accessor returns nil or an empty array if the value has another type.
     final class Variant {
         let pointer: OpaquePointer
 
@@ -31,7 +31,7 @@
             }
         }
 
-        /// The value inside a box that can hold any type.
+        /// The value wrapped in a D-Bus variant (`v`), which can hold any type.
         var boxed: Variant { Variant(g_variant_new_variant(pointer)) }
 
         var members: [Variant] {
@@ -45,7 +45,7 @@
 
         var bool: Bool? { signature == "b" ? g_variant_get_boolean(pointer) != 0 : nil }
 
-        /// A dictionary's value for `key`, out of its box.
+        /// A dictionary's value for `key`, unwrapped if it is in a D-Bus variant.
         subscript(key: String) -> Variant? {
             signature.hasPrefix("a{s") ? g_variant_lookup_value(pointer, key, nil).map(Variant.init) : nil
         }

@@ -1,11 +1,11 @@
 import CofferSecrets
 import CofferSystem
 
-/// The passphrases that devices have refused to this process, so that none is sent twice.
+/// The passphrases that devices have rejected in this process. They are remembered so that none is sent twice.
 ///
-/// A device locks after a few wrong tries, and a service that opens its wallet anew for each request would use them up
-/// in a moment.
-enum Rejections {
+/// A device locks after a few wrong tries, and a service that reopens its wallet for each request would otherwise use
+/// them all up at once.
+enum RejectedPassphrases {
     private static let capacity: Int = 64
     private static let refused: Lock<[(target: String, passphrase: SecretBytes)]> = Lock([])
 

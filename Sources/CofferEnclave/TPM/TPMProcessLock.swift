@@ -10,77 +10,73 @@
         import Darwin
     #endif
 
-    /// The sole right among this user's processes to keep handles in a TPM that has no resource manager.
+    /// The lock that lets one of this user's processes at a time keep handles in a TPM that has no resource manager.
     ///
-    /// Such a TPM has a few slots for all programs, and keeps a handle after its owner has died. So the holder of the
-    /// turn writes its handles into the file that it has locked, and whoever holds the turn next flushes what is listed.
-    final class TPMTurn {
+    /// Such a TPM has only a few slots for all programs, and keeps a handle after the process that made it has died. So
+    /// the holder of the lock writes its handles into the lock file, and the next holder flushes any that are still
+    /// listed.
+    final class TPMProcessLock {
         private let file: File
-        /// Locked by the next in line while it waits, which is how the holder knows to make way.
+        /// A waiting process locks this file, which tells the holder to give up the TPM.
         private let queue: File
 
-        /// What the holder has in the TPM, or had when it died.
+        /// The handles that the holder has in the TPM, or had when it died.
         struct Record {
             var own: [UInt32] = []
-            /// What other programs had when the turn began.
+            /// The handles that other programs had when the lock was taken.
             var others: [UInt32] = []
-            /// Set while a command runs whose new handle is not yet known.
-            var awaited: TPMConnection.HandleType?
+            /// The type of the handle that a running command is making, whose number is not yet known.
+            var pending: TPMConnection.HandleType?
         }
 
         private static let version: UInt8 = 1
 
-        init(at address: TPMAddress, patience: Duration = .seconds(30)) throws {
+        init(at address: TPMAddress, timeout: Duration = .seconds(30)) throws {
             let path = Path.join(try Self.folder(), SHA256.hash(Array(address.identity.utf8)).description)
             file = try File(path: path, flags: O_RDWR | O_CREAT)
             queue = try File(path: path + ".queue", flags: O_RDONLY | O_CREAT)
-            let deadline = Deadline(after: patience)
-            for lock in [queue, file] {
-                while flock(lock.descriptor, LOCK_EX | LOCK_NB) != 0 {
-                    guard errno == EWOULDBLOCK || errno == EINTR else { throw CofferError.system("lock \(lock.name)") }
-                    guard deadline.pause() else {
-                        throw CofferError(
-                            .locked, "another process has kept the TPM at \(address.tcti) for too long",
-                            hint: "look for a suspended coffer command, then try again")
-                    }
-                }
+            let deadline = Deadline(after: timeout)
+            guard try FileLock.acquire(queue, by: deadline), try FileLock.acquire(file, by: deadline) else {
+                throw CofferError(
+                    .locked, "another process has kept the TPM at \(address.tcti) for too long",
+                    hint: "look for a suspended coffer command, then try again")
             }
-            flock(queue.descriptor, LOCK_UN)
+            FileLock.release(queue)
         }
 
         deinit {
-            flock(file.descriptor, LOCK_UN)
+            FileLock.release(file)
         }
 
-        var isWanted: Bool {
-            defer { flock(queue.descriptor, LOCK_UN) }
-            return flock(queue.descriptor, LOCK_EX | LOCK_NB) != 0
+        var hasWaiter: Bool {
+            defer { FileLock.release(queue) }
+            return (try? FileLock.acquire(queue, by: Deadline(after: .zero))) != true
         }
 
-        /// The file holds the version, the awaited type, the two counts, and then the handles.
+        /// Writes the version, the pending type, the two counts, and then the handles.
         func write(_ record: Record) throws {
             let others = record.others.prefix(255)
             let bytes =
-                [Self.version, record.awaited?.rawValue ?? 0, UInt8(record.own.count), UInt8(others.count)]
+                [Self.version, record.pending?.rawValue ?? 0, UInt8(record.own.count), UInt8(others.count)]
                 + (record.own + others).flatMap(\.bigEndianBytes)
             try systemCall("write \(file.name)") { pwrite(file.descriptor, bytes, bytes.count, 0) }
         }
 
-        /// Flushes the handles of the record, and of no other program.
-        func sweep(_ tpm: TPMConnection) throws {
+        /// Flushes the handles that the lock file lists, and leaves those of other programs alone.
+        func flushLeftovers(_ tpm: TPMConnection) throws {
             let record = try read()
-            guard !record.own.isEmpty || record.awaited != nil else { return }
+            guard !record.own.isEmpty || record.pending != nil else { return }
             func leftovers(_ type: TPMConnection.HandleType) throws -> [UInt32] {
                 let candidates = try tpm.handles(of: type).filter { !record.others.contains($0) }
                 return try candidates.filter { handle in
                     let isListed = record.own.contains(handle)
                     return type == .object
-                        ? try (isListed || record.awaited == type) && tpm.policy(of: handle) == TPM2B_PUBLIC.mark
-                        : isListed || (record.awaited == type && candidates.count == 1)
+                        ? try (isListed || record.pending == type) && tpm.policy(of: handle) == TPM2B_PUBLIC.marker
+                        : isListed || (record.pending == type && candidates.count == 1)
                 }
             }
-            // A session bears no mark, but never outlives the holder's objects. If they are gone, the TPM has restarted
-            // and the session's number is someone else's by now.
+            // A session has no marker that shows it is Coffer's, so it is flushed only if Coffer's objects are still
+            // loaded. If they are gone, the TPM has restarted and the session's number may belong to another program.
             let objects = try leftovers(.object)
             for handle in objects.isEmpty ? [] : try leftovers(.session) + objects { try tpm.flush(handle) }
             try write(Record())
@@ -95,10 +91,11 @@
             }
             return Record(
                 own: Array(handles.prefix(Int(bytes[2]))), others: Array(handles.suffix(Int(bytes[3]))),
-                awaited: TPMConnection.HandleType(rawValue: bytes[1]))
+                pending: TPMConnection.HandleType(rawValue: bytes[1]))
         }
 
-        /// It ignores TMPDIR, on which a service and the commands beside it may not agree.
+        /// The folder of the lock files. It ignores TMPDIR, which may differ between a service and the commands that
+        /// run beside it.
         private static func folder() throws -> String {
             let path = "/tmp/coffer-tpm-\(geteuid())"
             try Path.makeFolder(path)

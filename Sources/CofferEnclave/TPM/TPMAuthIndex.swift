@@ -4,39 +4,43 @@
     import CofferEncoding
     import CofferSecrets
 
-    /// The NV index that holds a key's authorization, and gives it only for the passphrase.
+    /// The NV index (a slot of the TPM's non-volatile memory) that holds a key's authorization value, and releases it
+    /// only for the right passphrase.
     ///
-    /// A TPM keeps no list of its keys: it loads any blob that it once made, for ever. With the passphrase on the key
-    /// itself, an old disk image and a leaked passphrase would outlive every rotation. So a key's authorization is 32
-    /// random bytes that only the TPM stores, and removing the index makes all copies of the blob useless.
-    struct TPMGuard {
+    /// A TPM keeps no list of its keys: it will always load any blob that it once made. If the passphrase protected the
+    /// key directly, an old disk image and a leaked passphrase would still work after a rotation. So a key's
+    /// authorization is 32 random bytes that only the TPM stores, and removing the index makes all copies of the blob
+    /// useless.
+    struct TPMAuthIndex {
         let label: String
         let session: TPMSession
 
-        /// An index's policy is never used. Its first half marks it as Coffer's, and its second names the key.
-        static let mark: [UInt8] = Array(TPM2B_PUBLIC.mark.prefix(16))
+        /// Coffer uses an index's policy only as a label. The first half is this marker, which identifies the index as
+        /// Coffer's. The second half is a hash of the key's label.
+        static let marker: [UInt8] = Array(TPM2B_PUBLIC.marker.prefix(16))
         private static let secretCount: Int = 32
 
         private var hash: [UInt8] { SHA256.hash(Array(label.utf8)).bytes }
-        private var policy: [UInt8] { Self.mark + hash.prefix(16) }
+        private var policy: [UInt8] { Self.marker + hash.prefix(16) }
         private var esys: OpaquePointer? { session.tpm.esys }
 
-        /// Where the index may be, in the owner's range. There are several places in case one is taken.
-        private var places: [TPM2_HANDLE] {
+        /// The handles that the index may have, all in the owner's range. There are several in case another program has
+        /// taken one.
+        private var candidates: [TPM2_HANDLE] {
             stride(from: 16, to: 32, by: 4).map { 0x0100_0000 | UInt32(bigEndianBytes: hash[$0..<$0 + 4]) & 0x3F_FFFF }
         }
 
         /// Makes the index, and returns the new authorization that it holds.
         func create(passphrase: SecretBytes) throws -> SecretBytes {
             guard try find() == nil else { throw CofferError.labelTaken(label, in: "the TPM") }
-            guard let place = try places.first(where: { try session.tpm.policy(of: $0) == nil }) else {
+            guard let number = try candidates.first(where: { try session.tpm.policy(of: $0) == nil }) else {
                 throw TPMStatus(raw: COFFER_TPM_NV_SPACE, action: "make an index")
             }
             let (secret, password) = (try SecretBytes.random(count: Self.secretCount), try password(for: passphrase))
             var description = TPM2B_NV_PUBLIC(
                 size: 0,
                 nvPublic: TPMS_NV_PUBLIC(
-                    nvIndex: place, nameAlg: TPM2_ALG_SHA256,
+                    nvIndex: number, nameAlg: TPM2_ALG_SHA256,
                     attributes: TPMA_NV_AUTHREAD | TPMA_NV_AUTHWRITE | TPMA_NV_WRITEALL,
                     authPolicy: TPM2B_DIGEST(policy), dataSize: UInt16(Self.secretCount)))
             var (authorization, data) = (TPM2B_AUTH(secret: password), TPM2B_MAX_NV_BUFFER(secret: secret))
@@ -46,7 +50,7 @@
                 Esys_NV_DefineSpace(
                     esys, ESYS_TR_RH_OWNER, try session.authorizing(secret: .sent), ESYS_TR_NONE, ESYS_TR_NONE,
                     &authorization, &description, &index))
-            try session.lending(password, to: index) {
+            try session.withAuthorization(password, to: index) {
                 try TPMStatus.check(
                     "write an index",
                     Esys_NV_Write(
@@ -62,10 +66,10 @@
             }
             guard !passphrase.isEmpty else { throw Self.wrongPassphrase }
             let password = try password(for: passphrase)
-            guard !Rejections.contains(password, for: label) else { throw Self.wrongPassphrase }
+            guard !RejectedPassphrases.contains(password, for: label) else { throw Self.wrongPassphrase }
             let data = TPMOutput<TPM2B_MAX_NV_BUFFER>()
             do {
-                try session.lending(password, to: index) {
+                try session.withAuthorization(password, to: index) {
                     try TPMStatus.check(
                         "read an index",
                         Esys_NV_Read(
@@ -73,14 +77,14 @@
                             UInt16(Self.secretCount), 0, &data.pointer))
                 }
             } catch let status as TPMStatus where status.code == COFFER_TPM_AUTH_FAIL {
-                Rejections.add(password, for: label)
+                RejectedPassphrases.add(password, for: label)
                 throw Self.wrongPassphrase
             }
             try session.tpm.wipeResponse()
             return try data.value().withBytes { try SecretBytes(copying: $0) }
         }
 
-        /// This takes no passphrase, so a key can be retired after its passphrase is lost.
+        /// Removes the index. This needs no passphrase, so a key can be retired after its passphrase is lost.
         func remove() throws {
             guard let index = try find() else { return }
             try TPMStatus.check(
@@ -88,22 +92,23 @@
                 Esys_NV_UndefineSpace(esys, ESYS_TR_RH_OWNER, index, ESYS_TR_PASSWORD, ESYS_TR_NONE, ESYS_TR_NONE))
         }
 
-        /// An authorization has at most 32 bytes. This also keeps the passphrase itself away from tpm2-tss.
+        /// Derives the index's password from the passphrase, because a TPM accepts at most 32 bytes. It also means that
+        /// tpm2-tss never sees the passphrase itself.
         private func password(for passphrase: SecretBytes) throws -> SecretBytes {
             let normalized = try passphrase.normalized(.nfkd) ?? passphrase
             return try SymmetricKey(derivedFrom: normalized, salt: hash, info: "coffer tpm passphrase").bytes
         }
 
-        /// Where the index is, if the TPM has it.
-        func place() throws -> TPM2_HANDLE? {
-            try places.first { try session.tpm.policy(of: $0) == policy }
+        /// The index's handle, or nil if the TPM does not have the index.
+        func handle() throws -> TPM2_HANDLE? {
+            try candidates.first { try session.tpm.policy(of: $0) == policy }
         }
 
         private func find() throws -> ESYS_TR? {
-            guard let place = try place() else { return nil }
+            guard let number = try handle() else { return nil }
             var index = ESYS_TR_NONE
             try TPMStatus.check(
-                "find an index", Esys_TR_FromTPMPublic(esys, place, ESYS_TR_NONE, ESYS_TR_NONE, ESYS_TR_NONE, &index))
+                "find an index", Esys_TR_FromTPMPublic(esys, number, ESYS_TR_NONE, ESYS_TR_NONE, ESYS_TR_NONE, &index))
             return index
         }
 
