@@ -5,7 +5,9 @@ import PackageDescription
 let strict: [SwiftSetting] = [.treatAllWarnings(as: .error), .enableUpcomingFeature("ExistentialAny")]
 
 func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
-    .target(name: name, dependencies: dependencies, swiftSettings: strict + [.enableUpcomingFeature("MemberImportVisibility")])
+    .target(
+        name: name, dependencies: dependencies,
+        swiftSettings: strict + [.enableUpcomingFeature("MemberImportVisibility")])
 }
 
 func tests(of name: String, _ dependencies: [Target.Dependency] = []) -> Target {
@@ -58,7 +60,8 @@ let modules: [Target] = [
     module("Coffer", ["CofferEngine"]),
     module("CofferFixtures", ["Coffer"]),
     module("CofferHTTP", ["CofferSecrets", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"]))]),
-    module("CofferService", ["CofferEngine", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
+    module(
+        "CofferService", ["CofferEngine", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
     module("CofferCLI", ["Coffer", "CofferFixtures", "CofferService"]),
     module(
         "CofferStorage",

@@ -1,7 +1,9 @@
 // An address is on record, durably, before a caller sees it.
 extension Wallet {
     /// The address of a key, or of an hd key's child at `path`: by default, its first address.
-    public func ethereumAddress(of reference: String, at path: DerivationPath? = nil, as principal: Principal = .operator)
+    public func ethereumAddress(
+        of reference: String, at path: DerivationPath? = nil, as principal: Principal = .operator
+    )
         throws -> EthereumAddress
     {
         let request = EthereumAddressRequest(of: reference, from: path.map { .path($0) } ?? .first, count: 1)
@@ -11,23 +13,29 @@ extension Wallet {
     /// The next unused addresses of an hd key, which no other call on any machine is given, and the first one's index.
     ///
     /// They follow the highest index that was ever recorded. A version that is disabled or rotated out gives none.
-    public func nextEthereumAddresses(of reference: String, count: Int = 1, as principal: Principal = .operator) throws -> (
-        index: Int, addresses: [EthereumAddress]
-    ) {
+    public func nextEthereumAddresses(of reference: String, count: Int = 1, as principal: Principal = .operator) throws
+        -> (
+            index: Int, addresses: [EthereumAddress]
+        )
+    {
         let given = try engine.list(EthereumAddressRequest(of: reference, from: .next, count: count), as: principal)
         return (given[0].index, given.map(\.address))
     }
 
     /// The key and path that have an address on record, or nil if there are none.
-    public func owner(of address: EthereumAddress, as principal: Principal = .operator) throws -> (key: Key, path: DerivationPath)? {
+    public func owner(of address: EthereumAddress, as principal: Principal = .operator) throws -> (
+        key: Key, path: DerivationPath
+    )? {
         try engine.perform(AddressOwnerRequest(address), as: principal)
     }
 
     /// The address at `index` of a branch: by default, its first.
     public func bitcoinAddress(
-        on branch: BitcoinBranch, at index: Int? = nil, network: BitcoinNetwork = .mainnet, as principal: Principal = .operator
+        on branch: BitcoinBranch, at index: Int? = nil, network: BitcoinNetwork = .mainnet,
+        as principal: Principal = .operator
     ) throws -> BitcoinAddress {
-        let request = BitcoinAddressRequest(on: branch, from: index.map { .namedIndex($0) } ?? .index(0), count: 1, network: network)
+        let request = BitcoinAddressRequest(
+            on: branch, from: index.map { .namedIndex($0) } ?? .index(0), count: 1, network: network)
         return try engine.list(request, as: principal)[0].address
     }
 
@@ -35,14 +43,18 @@ extension Wallet {
     ///
     /// They follow the highest index that was ever recorded. A version that is disabled or rotated out gives none.
     public func nextBitcoinAddresses(
-        on branch: BitcoinBranch, count: Int = 1, network: BitcoinNetwork = .mainnet, as principal: Principal = .operator
+        on branch: BitcoinBranch, count: Int = 1, network: BitcoinNetwork = .mainnet,
+        as principal: Principal = .operator
     ) throws -> (index: Int, addresses: [BitcoinAddress]) {
-        let given = try engine.list(BitcoinAddressRequest(on: branch, from: .next, count: count, network: network), as: principal)
+        let given = try engine.list(
+            BitcoinAddressRequest(on: branch, from: .next, count: count, network: network), as: principal)
         return (given[0].index, given.map(\.address))
     }
 
     /// The descriptor that a branch is of, for a watch-only wallet. An account's has both of its branches.
-    public func bitcoinDescriptor(of branch: BitcoinBranch, network: BitcoinNetwork = .mainnet) throws -> BitcoinDescriptor {
+    public func bitcoinDescriptor(of branch: BitcoinBranch, network: BitcoinNetwork = .mainnet) throws
+        -> BitcoinDescriptor
+    {
         try engine.descriptor(of: branch, network: network).descriptor
     }
 

@@ -4,8 +4,7 @@ extension Wallet {
     /// What a PSBT would do if a key signed it. Nothing is signed.
     ///
     /// A PSBT that contradicts itself, as forged change does, is `badInput`.
-    public func inspect(_ psbt: PSBT, for reference: String, network: BitcoinNetwork? = nil) throws -> BitcoinIntent
-    {
+    public func inspect(_ psbt: PSBT, for reference: String, network: BitcoinNetwork? = nil) throws -> BitcoinIntent {
         try engine.review(psbt, for: reference, network: network).intent
     }
 

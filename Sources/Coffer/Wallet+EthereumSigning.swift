@@ -22,7 +22,8 @@ extension Wallet {
     }
 
     /// Signs a personal message, under EIP-191.
-    public func sign(_ message: EthereumMessage, with account: EthereumAccount, as principal: Principal = .operator) throws
+    public func sign(_ message: EthereumMessage, with account: EthereumAccount, as principal: Principal = .operator)
+        throws
         -> EthereumSignature
     {
         try engine.perform(EthereumRequest(message, with: account), as: principal)

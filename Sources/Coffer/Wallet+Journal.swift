@@ -10,7 +10,8 @@ extension Wallet {
     /// With `since`, only those from that time on. The older ones are not read, and so not checked.
     public func forEachJournalEntry(since: Date? = nil, _ body: (JournalEntry) throws -> Void) throws {
         let milliseconds = since.map { ($0.timeIntervalSince1970 * 1000).rounded() }
-        try vault.journal.forEachEntry(from: milliseconds.map { Int(exactly: $0) ?? ($0 > 0 ? .max : .min) } ?? .min, body)
+        try vault.journal.forEachEntry(
+            from: milliseconds.map { Int(exactly: $0) ?? ($0 > 0 ? .max : .min) } ?? .min, body)
     }
 
     /// The end of the journal now. Save it somewhere that this machine cannot change.
@@ -18,7 +19,8 @@ extension Wallet {
 
     /// Checks the whole chain, and that it still passes through a head that was saved. Returns its end.
     @discardableResult
-    public func verifyJournal(through saved: JournalHead? = nil, progress: ProgressHandler? = nil) throws -> JournalHead {
+    public func verifyJournal(through saved: JournalHead? = nil, progress: ProgressHandler? = nil) throws -> JournalHead
+    {
         // A damaged last entry is left to the walk, which names the first fault.
         let total = progress == nil ? 0 : (try? journalHead().sequence) ?? 0
         return try vault.journal.verify(through: saved) { progress?($0.head.sequence, max($0.head.sequence, total)) }

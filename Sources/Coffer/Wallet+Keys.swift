@@ -7,12 +7,16 @@ extension Wallet {
 
     /// Every version of a name that the wallet has, newest first.
     public func versions(of name: String) throws -> [Key] {
-        try vault.records.withSnapshot { try vault.catalog.versions(of: KeyReference(parsing: name).name, in: $0).map(\.key) }
+        try vault.records.withSnapshot {
+            try vault.catalog.versions(of: KeyReference(parsing: name).name, in: $0).map(\.key)
+        }
     }
 
     /// The newest version of every key, by name.
     public func keys(as principal: Principal = .operator) throws -> [Key] {
-        try engine.list(KeyListRequest.newestVersions, as: principal).sorted { $0.name.utf8.lexicographicallyPrecedes($1.name.utf8) }
+        try engine.list(KeyListRequest.newestVersions, as: principal).sorted {
+            $0.name.utf8.lexicographicallyPrecedes($1.name.utf8)
+        }
     }
 
     /// Makes a key from the system's randomness. It is durable, and was unwrapped once, before this returns.
@@ -68,7 +72,10 @@ extension Wallet {
     ) throws -> Key {
         try checkedName(name, of: "key")
         return try vault.keys(for: .operator)
-            .importKey(ImportedKey(file: file, password: password), named: name, isExportable: isExportable, expecting: expected).key
+            .importKey(
+                ImportedKey(file: file, password: password), named: name, isExportable: isExportable,
+                expecting: expected
+            ).key
     }
 
     /// Imports each keystore in a folder as `PREFIX-0xADDRESS`, on all cores, and reports on each in turn.
@@ -79,7 +86,8 @@ extension Wallet {
         progress: ProgressHandler? = nil, report: (ImportReport) throws -> Void
     ) throws {
         try vault.keys(for: .operator).importKeys(
-            fromKeystoresIn: path, passwords: passwords, prefix: prefix, isExportable: isExportable, progress: progress, report: report)
+            fromKeystoresIn: path, passwords: passwords, prefix: prefix, isExportable: isExportable, progress: progress,
+            report: report)
     }
 
     /// Imports each row of a table with `name` and `key` columns, on all cores, and reports on each in turn.
@@ -91,6 +99,7 @@ extension Wallet {
         progress: ProgressHandler? = nil, report: (ImportReport) throws -> Void
     ) throws {
         try vault.keys(for: .operator).importKeys(
-            fromTable: path, password: password, prefix: prefix, isExportable: isExportable, progress: progress, report: report)
+            fromTable: path, password: password, prefix: prefix, isExportable: isExportable, progress: progress,
+            report: report)
     }
 }

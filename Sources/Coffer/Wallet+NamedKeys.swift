@@ -31,7 +31,9 @@ extension Wallet {
     }
 
     /// Decrypts what `SecKeyCreateEncryptedData` or `NISTPublicKey.encrypt` made for a named key.
-    public func decrypt(_ ciphertext: [UInt8], withNamedKey name: String, using algorithm: ECIESAlgorithm = .cofactorVariableIV) throws -> [UInt8] {
+    public func decrypt(
+        _ ciphertext: [UInt8], withNamedKey name: String, using algorithm: ECIESAlgorithm = .cofactorVariableIV
+    ) throws -> [UInt8] {
         try vault.namedKeys.decrypt(ciphertext, withNamedKey: name, using: algorithm)
     }
 

@@ -27,7 +27,9 @@ extension Wallet {
     }
 
     /// Removes a client, with its tokens and its certificate. The rules that name it stay.
-    public func revokeClient(named name: String) throws { try engine.perform(RevokeClientRequest(name: name), as: .operator) }
+    public func revokeClient(named name: String) throws {
+        try engine.perform(RevokeClientRequest(name: name), as: .operator)
+    }
 
     /// The name of the client whose token this is, or nil. An error means that the wallet could not tell.
     public func authenticate(token: String) throws -> String? { try authenticate(.token(token)) }

@@ -12,7 +12,9 @@ extension Wallet {
     public func storeKey(_ key: some X963Key, label: String) throws { try vault.storedKeys.storeKey(key, label: label) }
 
     /// Stores any other key. A label that is taken is `exists`.
-    public func storeKey(_ key: some GenericPasswordKey, label: String) throws { try vault.storedKeys.storeKey(key, label: label) }
+    public func storeKey(_ key: some GenericPasswordKey, label: String) throws {
+        try vault.storedKeys.storeKey(key, label: label)
+    }
 
     /// Nil only if nothing is stored under the label. Another type is `badInput`, and a locked keychain `locked`.
     public func storedKey<Value: X963Key>(_ type: Value.Type, label: String) throws -> Value? {

@@ -27,7 +27,10 @@ public final class Wallet: Sendable {
     public static func create(
         folder: String, passphrase: Passphrase, recoveryFile: String?, options: WalletOptions = WalletOptions()
     ) throws -> Wallet {
-        Wallet(try .create(in: WalletDirectory(folder: folder), passphrase: passphrase, recoveryFile: recoveryFile, options: options))
+        Wallet(
+            try .create(
+                in: WalletDirectory(folder: folder), passphrase: passphrase, recoveryFile: recoveryFile,
+                options: options))
     }
 
     /// A wallet for tests, which touches no disk and ends with the process. All else about it is real.
@@ -43,7 +46,10 @@ public final class Wallet: Sendable {
     /// It holds what the limits have counted, but no clients and no journal, so that an old backup cannot bring back a
     /// revoked token. A damaged item stops it, unless it is `skippingDamage`, to rescue the rest.
     @discardableResult
-    public func backUp(to path: String, skippingDamage: Bool = false, progress: ProgressHandler? = nil) throws -> BackupSummary {
-        try vault.backUp(to: path, skippingDamage: skippingDamage, progress: progress, carried: engine.limits.carriedSpending)
+    public func backUp(to path: String, skippingDamage: Bool = false, progress: ProgressHandler? = nil) throws
+        -> BackupSummary
+    {
+        try vault.backUp(
+            to: path, skippingDamage: skippingDamage, progress: progress, carried: engine.limits.carriedSpending)
     }
 }

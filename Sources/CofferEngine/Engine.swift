@@ -38,7 +38,8 @@ package final class Engine: RequestEngine {
     }
 
     package func submit<Asked: SigningRequest>(
-        _ request: Asked, as principal: Principal, completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
+        _ request: Asked, as principal: Principal,
+        completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
         let context = RequestContext(self, for: principal)
         context.hasReadManifest = true
@@ -59,7 +60,9 @@ package final class Engine: RequestEngine {
         defer { context.signer.close() }
         let key = try context.journallingRefusal {
             try context.withSnapshot { snapshot in
-                try RequestSubject(.sign).refusing(principal) { try vault.catalog.record(of: reference, in: snapshot).key }
+                try RequestSubject(.sign).refusing(principal) {
+                    try vault.catalog.record(of: reference, in: snapshot).key
+                }
             }
         }
         context.hasReadManifest = true

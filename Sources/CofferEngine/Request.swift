@@ -18,6 +18,7 @@ package protocol ListingRequest: Sendable {
 
 /// A request for signatures. It only says what to sign: `SigningRun` takes every kind along the same way.
 package protocol SigningRequest: Request {
+    associatedtype Output
     associatedtype Signed: Sendable
 
     /// Finds the keys in the principal's view, and makes the chain's own checks. It runs again if a rotation overtakes it.
@@ -38,6 +39,8 @@ extension SigningRequest where Output == Signed {
 
 /// A request that changes the wallet, which no client may make.
 package protocol ChangeRequest: Request {
+    associatedtype Output
+
     func apply(in context: RequestContext) throws -> Output
 }
 

@@ -17,14 +17,16 @@ package protocol RequestEngine: Sendable {
     func perform<Asked: Request>(_ request: Asked, as principal: Principal) throws -> Asked.Output
 
     /// Hands over the elements of a listing, in bounded memory.
-    func forEach<Asked: ListingRequest>(of request: Asked, as principal: Principal, _ body: (Asked.Element) throws -> Void) throws
+    func forEach<Asked: ListingRequest>(
+        of request: Asked, as principal: Principal, _ body: (Asked.Element) throws -> Void) throws
 
     /// Signs on this thread, and returns without waiting for the commit, so that many requests can share one.
     ///
     /// `principal` must come from `authenticate`, whose reading of the manifest this request uses. `completion` gets the
     /// result once it is durable. It usually runs on the journal's thread, so it must not wait for anything.
     func submit<Asked: SigningRequest>(
-        _ request: Asked, as principal: Principal, completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void)
+        _ request: Asked, as principal: Principal,
+        completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void)
 
     /// Uses a component as a request would, and throws what a request would meet. No key is unwrapped.
     func check(_ component: Component) throws

@@ -1,6 +1,12 @@
 @_exported import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// One case of a fixture file: a key, a signing command, its input, and what it should print.
 ///
 /// A case that could not be read is a fixture too, and fails when it is checked. Fixture keys are plain text in

@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A file of fixtures, kept as text so that `record` can add to it and change nothing else.
 package struct FixtureFile: Sendable {
     package let path: String

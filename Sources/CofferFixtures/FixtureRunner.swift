@@ -94,7 +94,8 @@ public final class FixtureRunner: Sendable {
             try locating("its options") { try command.check(arguments) }
             let password = try request.password.map { try SecretBytes(copying: $0.utf8) }
             _ = try locating("its key") {
-                try Wallet(throwaway.vault).importKey(named: name, from: SecretBytes(copying: request.key), password: password)
+                try Wallet(throwaway.vault).importKey(
+                    named: name, from: SecretBytes(copying: request.key), password: password)
             }
             return Result {
                 let output = try command.run(arguments, request.input, Wallet(throwaway.vault))

@@ -65,7 +65,9 @@ package struct CheckedJournal: Sendable {
     ///
     /// Entry `range.lowerBound` must not be newer, and entry `range.upperBound` must be. The search
     /// gallops, so it costs the logarithm of the distance from the lower end.
-    package func boundary(in range: ClosedRange<Int>, where isNewer: (JournalEntry) -> Bool) throws -> (older: JournalEntry?, newer: JournalEntry) {
+    package func boundary(in range: ClosedRange<Int>, where isNewer: (JournalEntry) -> Bool) throws -> (
+        older: JournalEntry?, newer: JournalEntry
+    ) {
         var (low, high, step) = (range.lowerBound, range.upperBound, 1)
         var found: (older: JournalEntry?, newer: JournalEntry?)
         while high - low > 1 {

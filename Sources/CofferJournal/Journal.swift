@@ -93,7 +93,8 @@ package final class Journal: Sendable {
 
     /// Checks the whole chain, and that it passes through the last entry that this machine has seen and through a head
     /// that was saved. Hands over each entry, and returns the end.
-    package func verify(through saved: JournalHead? = nil, _ body: (JournalEntry) throws -> Void) throws -> JournalHead {
+    package func verify(through saved: JournalHead? = nil, _ body: (JournalEntry) throws -> Void) throws -> JournalHead
+    {
         var (pinned, saved) = (try follower.pin.read()?.head, saved == .empty ? nil : saved)
         var head = JournalHead.empty
         try forEachEntry { entry in
@@ -119,7 +120,9 @@ package final class Journal: Sendable {
     package func acceptRollback(by principal: Principal) throws {
         let pinned = try follower.pin.read()
         let found = try reader.last()?.head ?? .empty
-        let details: JSON = ["found": .string(found.description), "pinned": .string((pinned?.head ?? found).description)]
+        let details: JSON = [
+            "found": .string(found.description), "pinned": .string((pinned?.head ?? found).description),
+        ]
         // The pin moves only once the entry is durable, so no rollback is accepted without its record.
         try begin(with: [JournalDraft(.journalRepin, by: principal, details: details)])
     }

@@ -26,7 +26,8 @@ package final class JournalCommit {
     private var stagedByTag: [JournalTag: Int] = [:]
     private var provenCommits: Set<String> = []
 
-    init(at position: JournalPosition, time: JournalTime, generation: Int, reader: CheckedJournal, records: RecordStore) {
+    init(at position: JournalPosition, time: JournalTime, generation: Int, reader: CheckedJournal, records: RecordStore)
+    {
         (self.position, self.time, self.reader, self.records) = (position, time, reader, records)
         self.generation = max(generation, position.tip.generation)
     }

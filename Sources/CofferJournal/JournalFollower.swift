@@ -42,7 +42,8 @@ final class JournalFollower: Sendable {
                 try start.advance(to: last, through: pinned?.head, in: reader)
                 // The entries that this commit builds on must stay in the journal, whatever becomes of it.
                 position.withLock { $0.merge(start) }
-                let time = try clock.read(after: start.tip, pinned: pinned?.anchor, serverTime: reader.reader.serverTime)
+                let time = try clock.read(
+                    after: start.tip, pinned: pinned?.anchor, serverTime: reader.reader.serverTime)
                 let commit = JournalCommit(
                     at: start, time: time, generation: records.newestGeneration, reader: reader, records: records)
                 try commit.fetch(requests.flatMap { $0.preconditions.flatMap(\.tags) })

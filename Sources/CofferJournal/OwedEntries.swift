@@ -24,7 +24,9 @@ final class OwedEntries: Sendable {
         for change in changes where (try? commit.newestEntry(tagged: change.tag)) == nil {
             var drafts = change.entries.map { entry in
                 var entry = entry
-                if commit.time.wall - change.time > 1000 { entry["changedAt"] = .string(WallClock.timestamp(change.time)) }
+                if commit.time.wall - change.time > 1000 {
+                    entry["changedAt"] = .string(WallClock.timestamp(change.time))
+                }
                 return JournalDraft(stored: entry)
             }
             drafts[drafts.count - 1].tags = [change.tag]

@@ -30,7 +30,9 @@ package struct RequestSubject: Sendable {
     ) throws -> Value {
         do {
             return try check()
-        } catch let error as CofferError where error.code == .refused || error.code == .notFound && !principal.isOperator {
+        } catch let error as CofferError
+            where error.code == .refused || error.code == .notFound && !principal.isOperator
+        {
             // To a client, a key that it may not see is `notFound`, so that counts as a refusal too.
             throw subject().refusal(error, of: principal)
         }

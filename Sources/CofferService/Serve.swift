@@ -3,10 +3,18 @@ import CofferEngine
 import CofferHTTP
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Serves a wallet on this thread until SIGTERM or SIGINT, and returns once the requests that had begun are answered.
 ///
 /// All that can be wrong with the options is found before the wallet is opened. `listening` is given the URL.
-package func serve(_ options: ServiceOptions, opening open: () throws -> any RequestEngine, listening: (String) throws -> Void)
+package func serve(
+    _ options: ServiceOptions, opening open: () throws -> any RequestEngine, listening: (String) throws -> Void
+)
     throws
 {
     #if Service

@@ -79,7 +79,8 @@ final class Service: RequestHandler {
     /// Signs on this thread, and leaves the result to `completion` once its journal entry is durable. No thread waits
     /// for that, so all that is signed during one commit shares the next.
     func sign<Asked: SigningRequest>(
-        _ request: Asked, as principal: Principal, completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
+        _ request: Asked, as principal: Principal,
+        completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
         let hasRoom = uncommitted.withLock { count in
             guard count < Self.mostUncommitted else { return false }

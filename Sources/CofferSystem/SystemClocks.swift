@@ -15,7 +15,8 @@ package struct SystemClocks: Sendable {
 
     @Sendable package static func now() -> SystemClocks {
         SystemClocks(
-            wall: WallClock.milliseconds, uptime: start.uptime + (ContinuousClock.now - start.instant).wholeMilliseconds,
+            wall: WallClock.milliseconds,
+            uptime: start.uptime + (ContinuousClock.now - start.instant).wholeMilliseconds,
             boot: start.boot)
     }
 

@@ -7,6 +7,12 @@ import Testing
 
 @testable import CofferEnclave
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 let usualPassphrase = "correct horse battery staple"
 
 func newLabel() -> String { (0..<16).map { _ in UInt8.random(in: 0...255) }.hex }

@@ -5,6 +5,12 @@
     import Foundation
     import Testing
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     @testable import CofferHTTP
 
     /// Keeps the exchange that the server hands over, so that the test can be the handler.

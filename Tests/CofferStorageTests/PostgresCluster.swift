@@ -3,6 +3,12 @@
     import CofferSystem
     import CofferTestSupport
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     @testable import CofferStorage
 
     /// A PostgreSQL server that one test may stop and reconfigure.

@@ -5,6 +5,12 @@ import Testing
 
 @testable import CofferStorage
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 struct SQLiteTests {
     let folder: TemporaryFolder
 

@@ -5,6 +5,12 @@
     import CofferTestSupport
     import Testing
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// A session bus and a keyring daemon of a test's own. A process has one session bus, so each is in a child.
     private final class PrivateKeyring {
         let folder: TemporaryFolder

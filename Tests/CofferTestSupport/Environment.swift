@@ -2,6 +2,12 @@ import CofferEncoding
 import CofferSystem
 import Dispatch
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 package let isCI = environmentValue("CI") != nil
 
 /// Whether this program was built with AddressSanitizer or ThreadSanitizer.

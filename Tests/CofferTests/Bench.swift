@@ -3,6 +3,12 @@ import CofferTestSupport
 
 @testable import Coffer
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A wallet on disk with a recovery file, and the means to reach behind its back.
 final class Bench: Sendable {
     let temporary: TemporaryFolder

@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 private typealias Arguments = UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>
 
 private nonisolated(unsafe) var target: (any FuzzTarget)?

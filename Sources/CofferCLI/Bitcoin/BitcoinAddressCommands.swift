@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 extension Command {
     private static let label: Parameter = .option("--descriptor", "LABEL", "A registered descriptor, in place of NAME")
@@ -32,14 +33,20 @@ extension Command {
     ) { call in
         let (branch, network) = (try branch(call), call.bitcoinNetwork)
         let count = try call.integer(count, in: 1...Int(DerivationPath.hardened)) ?? 1
-        let start: AddressStart = try call.has(next) ? .next : call.has(BitcoinOption.index) ? .namedIndex(call.bitcoinIndex()) : .index(0)
+        let start: AddressStart =
+            try call.has(next) ? .next : call.has(BitcoinOption.index) ? .namedIndex(call.bitcoinIndex()) : .index(0)
         let engine = try call.wallet().engine
         call.output.warnIfDisabled(try engine.descriptor(of: branch, network: network).key)
         try call.output.list { listing in
-            try engine.forEach(of: BitcoinAddressRequest(on: branch, from: start, count: count, network: network), as: .operator) {
+            try engine.forEach(
+                of: BitcoinAddressRequest(on: branch, from: start, count: count, network: network), as: .operator
+            ) {
                 try listing.add(
                     line: $0.address.description,
-                    json: ["address": .string($0.address.description), "index": .integer($0.index), "path": .string($0.path.description)])
+                    json: [
+                        "address": .string($0.address.description), "index": .integer($0.index),
+                        "path": .string($0.path.description),
+                    ])
             }
         }
     }

@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 /// The options that the `btc` commands share.
 enum BitcoinOption {

@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 extension Command {
     private enum Request: String, CaseIterable {
@@ -44,7 +45,8 @@ extension Command {
         }
         func signer() throws -> ExternalSigner {
             try ExternalSigner(
-                call.value(BitcoinOption.key), of: call.wallet().engine, as: .operator, fingerprint: call[fingerprint], options: options)
+                call.value(BitcoinOption.key), of: call.wallet().engine, as: .operator, fingerprint: call[fingerprint],
+                options: options)
         }
         // Core reads an error from these two replies. For the others it shows the first line of standard error.
         func answering(_ answer: () throws -> Void) throws {

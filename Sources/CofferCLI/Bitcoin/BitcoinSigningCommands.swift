@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 extension Command {
     private static let finalize: Parameter = .flag("--finalize", "Make each input final that has enough signatures")

@@ -42,7 +42,8 @@ extension Command {
         let skipped = try call.integer(skipAddresses, in: 0...Int(Int32.max))
         let report = try Vault.restore(
             call[oldBackup] ?? "-", recoveryFile: call.value(.recoveryFile), folder: folder,
-            passphrase: call.newPassphrase, options: options, skippingAddresses: skipped, progress: call.output.progress("Restoring"))
+            passphrase: call.newPassphrase, options: options, skippingAddresses: skipped,
+            progress: call.output.progress("Restoring"))
         let status = try report.vault.status()
         var json = status.json
         json["lostP256Keys"] = .strings(report.backup.lostNamedKeys)
@@ -54,9 +55,12 @@ extension Command {
         call.output.warnIfLow(options.kdfCost)
         if skipped == nil {
             call.output.remark(
-                "without --skip-addresses, a branch gives no next address until you ask for its highest used one by --index")
+                "without --skip-addresses, a branch gives no next address until you ask for its highest used one by --index"
+            )
         }
-        call.output.remark("a backup holds no clients and no journal: add the clients again; limits count what was spent up to the backup")
+        call.output.remark(
+            "a backup holds no clients and no journal: add the clients again; limits count what was spent up to the backup"
+        )
         call.output.remark("put the recovery file back offline")
     }
 
@@ -96,9 +100,12 @@ extension Command {
         guard let generation = try call.integer(generation, in: 1...Int.max) else {
             throw call.command.misuse("`coffer repin` needs --generation N, --journal or --clock")
         }
-        let status = try Vault.acceptRollback(folder: call.walletFolder(), passphrase: call.passphrase, generation: generation).status()
+        let status = try Vault.acceptRollback(
+            folder: call.walletFolder(), passphrase: call.passphrase, generation: generation
+        ).status()
         call.output.print("Accepted the keychain as it is, with \(status.keyCount.counted("key"))", json: status.json)
-        call.output.warn("revoke clients, disable keys, retire machines and set the policy again, as far as you had since")
+        call.output.warn(
+            "revoke clients, disable keys, retire machines and set the policy again, as far as you had since")
     }
 
     static let recover: Command = Command(

@@ -117,7 +117,8 @@ extension Command {
         parameters: [enclaveKeyID, withoutRecovery], example: "coffer enclave retire 9d41b7e02c6f48a3b5e8d0c17a2f6394"
     ) { call in
         let (id, wallet) = (try call.value(enclaveKeyID), try call.wallet())
-        let ids = try wallet.vault.machines.retireEnclaveKey(id, withoutRecovery: call.has(withoutRecovery), progress: call.output.progress("Removing envelopes"))
+        let ids = try wallet.vault.machines.retireEnclaveKey(
+            id, withoutRecovery: call.has(withoutRecovery), progress: call.output.progress("Removing envelopes"))
         call.output.print(
             ids.isEmpty
                 ? "The enclave key \(id) is already retired; nothing changed"

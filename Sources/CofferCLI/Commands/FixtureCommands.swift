@@ -3,6 +3,12 @@ import CofferFixtures
 import CofferSystem
 import Synchronization
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 extension FixtureCommand {
     /// The `coffer` command itself, run inside this process.
     public static let coffer: FixtureCommand = FixtureCommand(

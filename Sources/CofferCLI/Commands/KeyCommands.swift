@@ -28,7 +28,9 @@ extension Command {
         if let count {
             let progress = call.output.progress("Making keys")
             try call.output.list(Key.headings) { listing in
-                try wallet.vault.keys(for: .operator).makeKeys(named: name, count: count, kind: kind, isExportable: isExportable) { key in
+                try wallet.vault.keys(for: .operator).makeKeys(
+                    named: name, count: count, kind: kind, isExportable: isExportable
+                ) { key in
                     try listing.add(key.cells, json: key.json)
                     progress(listing.count, count)
                 }
@@ -44,7 +46,9 @@ extension Command {
     ) { call in
         let wallet = try call.wallet()
         let count = try call.output.list(Key.headings) { listing in
-            try wallet.engine.forEach(of: KeyListRequest.newestVersions, as: .operator) { try listing.add($0.cells, json: $0.json) }
+            try wallet.engine.forEach(of: KeyListRequest.newestVersions, as: .operator) {
+                try listing.add($0.cells, json: $0.json)
+            }
         }
         if count == 0 {
             call.output.remark("there are no keys yet: run `coffer key new NAME` or `coffer key import NAME`")

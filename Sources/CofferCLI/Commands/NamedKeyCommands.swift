@@ -63,7 +63,8 @@ extension Command {
         example: "coffer p256 attach device --pin-file pin"
     ) { call in
         let (name, spec) = (try call.value(name), try call.parsed(.enclave, by: EnclaveSpec.init))
-        try call.wallet().vault.namedKeys.attachNamedKey(name, in: spec, pin: call.passphrase(inFile: pinFile) ?? .typedPIN)
+        try call.wallet().vault.namedKeys.attachNamedKey(
+            name, in: spec, pin: call.passphrase(inFile: pinFile) ?? .typedPIN)
         call.output.print("Attached the device of \(name)", json: ["name": .string(name), "state": "attached"])
     }
 

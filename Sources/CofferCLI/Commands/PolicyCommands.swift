@@ -70,7 +70,8 @@ extension Command {
         let rule: String
         if PSBT.isMeant(by: request) {
             let (psbt, network) = (try PSBT(bytes: request), call.namedBitcoinNetwork)
-            rule = try call.wallet().engine.dryRun(PSBTRequest(psbt, with: key, options: .leftToPolicy(network: network)), forClient: client)
+            rule = try call.wallet().engine.dryRun(
+                PSBTRequest(psbt, with: key, options: .leftToPolicy(network: network)), forClient: client)
         } else {
             let intent = try EthereumInspection(parsing: request).intent
             rule = try call.wallet().engine.dryRun(intent, with: .key(key), forClient: client)

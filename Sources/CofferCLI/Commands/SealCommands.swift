@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 extension Command {
     static let seal: Command = Command(

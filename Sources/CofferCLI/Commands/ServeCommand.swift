@@ -3,6 +3,12 @@ import CofferHTTP
 import CofferService
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 extension Command {
     private static let listen: Parameter = .option("--listen", "HOST:PORT", "Where to listen; port 0 picks one")
         .required

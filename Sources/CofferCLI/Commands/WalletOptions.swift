@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 // What the commands that make a wallet, or an enclave key for one, have in common.
 extension Parameter {

@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 private let keyName: Parameter = .argument("NAME", "The key, as NAME or NAME@VERSION")
 private let addressCount: Parameter = .option("--count", "N", "How many addresses, counting up from there (default 1)")
@@ -23,7 +24,9 @@ extension Command {
         try call.output.list { listing in
             let request = EthereumAddressRequest(of: name, from: path.map { .path($0) } ?? .first, count: count)
             try wallet.engine.forEach(of: request, as: .operator) {
-                try listing.add(line: $0.address.description, json: ["address": .address($0.address), "path": .string($0.path.description)])
+                try listing.add(
+                    line: $0.address.description,
+                    json: ["address": .address($0.address), "path": .string($0.path.description)])
             }
         }
     }

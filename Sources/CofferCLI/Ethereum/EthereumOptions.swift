@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 /// The options that the `eth` commands share.
 enum EthereumOption {
@@ -30,7 +31,8 @@ extension Invocation {
     }
 
     func ethereumGuards() throws -> EthereumGuards {
-        var guards = EthereumGuards(allowsUnprotected: has(EthereumOption.allowUnprotected), allowsBurn: has(EthereumOption.allowBurn))
+        var guards = EthereumGuards(
+            allowsUnprotected: has(EthereumOption.allowUnprotected), allowsBurn: has(EthereumOption.allowBurn))
         if let text = self[EthereumOption.maxFee] {
             guards.maxFee =
                 text.lowercased() == "none" ? nil : try parsed(EthereumOption.maxFee, by: EthereumAmount.init(parsing:))

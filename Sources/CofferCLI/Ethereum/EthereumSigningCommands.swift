@@ -1,4 +1,5 @@
 import Coffer
+import CofferSystem
 
 private let batch: Parameter = .flag("--batch", "Read a transaction on each line, and sign all of them or none")
 

@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The three streams of a command: the process's own, or ones in memory.
 struct Console {
     struct Stream: Sendable {

@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 // The wallet and the secrets that a command line points to.
 extension Invocation {
     /// Opens the wallet, which may prompt for the passphrase. Call it once, and after the checks that need no wallet.

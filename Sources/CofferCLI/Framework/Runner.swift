@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 extension CommandTable {
     /// Runs the process's command line on its standard streams, and exits.
     package func main() -> Never {

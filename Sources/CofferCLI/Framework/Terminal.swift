@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The user's terminal, for asking for secrets. It is there even when the standard streams are redirected.
 struct Terminal {
     /// The longest line that every terminal delivers whole. A terminal may silently cut a longer one.

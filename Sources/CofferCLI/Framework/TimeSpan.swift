@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A time as a user writes it. It stands for the whole of its smallest unit, so `2026-01-31` is that whole day.
 struct TimeSpan: Equatable {
     /// The first and the last millisecond of the span, counted from 1970 in UTC.
@@ -17,7 +23,8 @@ struct TimeSpan: Equatable {
     }
 
     private static func span(of text: String) -> ClosedRange<Int>? {
-        let form = #/
+        let form =
+            #/
             (\d{4}) - (\d\d) - (\d\d)
             (?: [T\ ] ([01]\d|2[0-3]) : ([0-5]\d) (?: : ([0-5]\d) (?: \. (\d+) )? )?
                 (?: Z | ([-+]) ([01]\d|2[0-3]) : ([0-5]\d) )? )?

@@ -32,7 +32,8 @@ struct AddressAllocator {
             try Self.checkRange(from: start.index ?? 0, count: count, most: AddressLimits.batchSize)
             return try admitting(on: branch, from: start.index, count: count) {
                 // A client's index says nothing of where a restored branch has got to.
-                try recordBatch(on: branch, from: start.index.map(AddressStart.index) ?? .next, count: count, derive: derive)
+                try recordBatch(
+                    on: branch, from: start.index.map(AddressStart.index) ?? .next, count: count, derive: derive)
             }.forEach(body)
         }
         try Self.checkRange(from: index, count: count)
@@ -49,7 +50,8 @@ struct AddressAllocator {
         try vault.records.edit { snapshot, edit in
             let range = try vault.records.read(RangeRecord.self, branch.account)
             let generation = try vault.catalog.record(heldBy: branch.holder, in: snapshot)?.generation ?? 0
-            let position = BranchPosition(of: branch, record: range.value, generation: generation, in: snapshot.manifest)
+            let position = BranchPosition(
+                of: branch, record: range.value, generation: generation, in: snapshot.manifest)
             let first = try start.index ?? position.nextUnused()
             try Self.checkRange(from: first, count: count)
             let derived = try Parallel.flatMap(count: count, size: 256) {
@@ -70,9 +72,13 @@ struct AddressAllocator {
                     hint: "ask for the highest address that was given out by its index, which mends the range")
             }
             edit.expectations = [range.unchanged] + stored.map(\.unchanged)
-            if let moved = position.record(reaching: first + count, from: start) { edit.changes = [try vault.records.put(moved)] }
+            if let moved = position.record(reaching: first + count, from: start) {
+                edit.changes = [try vault.records.put(moved)]
+            }
             edit.changes += changes
-            return derived.enumerated().map { GivenAddress(address: $1.address, index: first + $0, path: $1.owner.path) }
+            return derived.enumerated().map {
+                GivenAddress(address: $1.address, index: first + $0, path: $1.owner.path)
+            }
         }
     }
 

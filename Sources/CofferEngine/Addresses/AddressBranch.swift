@@ -41,6 +41,8 @@ struct DerivedAddress<Address: Sendable>: Sendable {
 extension RecordStore {
     /// One past the highest index that was recorded on each branch.
     func nextUnusedIndices(on branches: [AddressBranch]) throws -> [Int] {
-        try zip(branches, read(RangeRecord.self, branches.map(\.account))).map { max($0.firstUnused, $1.value?.next ?? 0) }
+        try zip(branches, read(RangeRecord.self, branches.map(\.account))).map {
+            max($0.firstUnused, $1.value?.next ?? 0)
+        }
     }
 }

@@ -1,6 +1,7 @@
 import CofferBitcoin
 import CofferEncoding
 import CofferRecords
+import CofferVault
 
 /// Asks for addresses of a Bitcoin branch.
 package struct BitcoinAddressRequest: ListingRequest {
@@ -15,7 +16,7 @@ package struct BitcoinAddressRequest: ListingRequest {
 
     package func forEach(in context: RequestContext, _ body: (GivenAddress<BitcoinAddress>) throws -> Void) throws {
         let branch = try context.addresses.findAllowed(isNext: start.index == nil, key: \.record.key) {
-            try context.vault.resolve(branch, network: network, in: $0)
+            try context.vault.resolve(self.branch, network: network, in: $0)
         }
         if let index = start.index {
             try branch.check(index: index, count: count)

@@ -1,4 +1,5 @@
 import CofferBitcoin
+import CofferCrypto
 import CofferEncoding
 import CofferJournal
 import CofferPolicy
@@ -19,10 +20,13 @@ package struct PSBTRequest: SigningRequest {
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<SignedPSBT> {
         let (vault, principal) = (context.vault, context.principal)
-        let keys = try RequestSubject(.bitcoinSign).refusing(principal) { try BitcoinKeys(reference, of: vault, in: snapshot) }
+        let keys = try RequestSubject(.bitcoinSign).refusing(principal) {
+            try BitcoinKeys(reference, of: vault, in: snapshot)
+        }
         var review: BitcoinReview?
         let plan = try RequestSubject.refusing(
-            RequestSubject(.bitcoinSign, key: keys.records[0].key, intent: review.map { .bitcoin($0.intent) }), principal
+            RequestSubject(.bitcoinSign, key: keys.records[0].key, intent: review.map { .bitcoin($0.intent) }),
+            principal
         ) {
             let made = try BitcoinReview(psbt, network: options.network, keys: keys)
             review = made
@@ -57,10 +61,11 @@ package struct BitcoinMessageRequest: SigningRequest {
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<BitcoinMessageSignature> {
         let branch = try RequestSubject(.bitcoinSignMessage).refusing(context.principal) {
-            try context.vault.resolve(branch, network: network, in: snapshot)
+            try context.vault.resolve(self.branch, network: network, in: snapshot)
         }
         guard let type = branch.type else {
-            throw CofferError(.badInput, "a message cannot be signed for a descriptor's address", hint: "use a key's own address")
+            throw CofferError(
+                .badInput, "a message cannot be signed for a descriptor's address", hint: "use a key's own address")
         }
         let index = try branch.check(index: index)
         let (record, address) = (branch.record, try branch.address(at: index))

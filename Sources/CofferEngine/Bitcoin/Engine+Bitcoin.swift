@@ -1,11 +1,14 @@
 import CofferBitcoin
 import CofferCrypto
 import CofferRecords
+import CofferVault
 
 // What the operator can learn of Bitcoin keys without signing. An account that had to be derived is recorded.
 extension Engine {
     /// The descriptor that a branch is of, and the key that signs for it.
-    package func descriptor(of branch: BitcoinBranch, network: BitcoinNetwork) throws -> (descriptor: BitcoinDescriptor, key: Key) {
+    package func descriptor(of branch: BitcoinBranch, network: BitcoinNetwork) throws -> (
+        descriptor: BitcoinDescriptor, key: Key
+    ) {
         let branch = try vault.records.withSnapshot { try vault.resolve(branch, network: network, in: $0) }
         try vault.accounts.recordAccounts(branch.unrecorded)
         return (branch.descriptor, branch.record.key)
@@ -18,7 +21,8 @@ extension Engine {
     }
 
     /// An hd key's xpub at `path`, after its origin, as a descriptor has it: `[fingerprint/path]xpub…`.
-    package func keyExpression(of reference: String, at path: DerivationPath, network: BitcoinNetwork) throws -> String {
+    package func keyExpression(of reference: String, at path: DerivationPath, network: BitcoinNetwork) throws -> String
+    {
         let record = try vault.records.withSnapshot { try vault.catalog.record(of: reference, in: $0) }
         let xpub = try vault.accounts.extendedKey(of: record, at: path).encoded(forTestNetwork: network.isTest)
         return "\(KeyOrigin(fingerprint: record.key.fingerprint, path: path))\(xpub)"

@@ -1,6 +1,8 @@
 import CofferBitcoin
+import CofferCrypto
 import CofferEncoding
 import CofferRecords
+import CofferVault
 
 /// One hd key as a device of Bitcoin Core's external signer protocol. Each reply is the JSON that Core reads.
 package struct ExternalSigner {
@@ -16,7 +18,10 @@ package struct ExternalSigner {
     ]
 
     /// `fingerprint` is the device that Core asks for, if it names one.
-    package init(_ reference: String, of engine: Engine, as principal: Principal, fingerprint: String?, options: BitcoinSigningOptions) throws {
+    package init(
+        _ reference: String, of engine: Engine, as principal: Principal, fingerprint: String?,
+        options: BitcoinSigningOptions
+    ) throws {
         (self.engine, self.principal, self.options) = (engine, principal, options)
         key = try engine.perform(KeyRequest(reference), as: principal)
         guard key.kind == .hd else {
@@ -64,12 +69,17 @@ package struct ExternalSigner {
             .address(at: steps[4], change: branch.isChange, network: network)
         guard try ours == descriptor.address(network: network) else { throw notOurs }
         try checkIsNear(Int(steps[4]), in: account)
-        let recorded = try engine.list(BitcoinAddressRequest(on: branch, from: .index(Int(steps[4])), count: 1, network: network), as: principal)[0].address
+        let recorded = try engine.list(
+            BitcoinAddressRequest(on: branch, from: .index(Int(steps[4])), count: 1, network: network), as: principal)[
+                0
+            ].address
         return ["address": .string(recorded.description)]
     }
 
     /// Core finalizes the PSBT itself.
-    package func sign(_ psbt: PSBT) throws -> PSBT { try engine.perform(PSBTRequest(psbt, with: key.reference, options: options), as: principal).psbt }
+    package func sign(_ psbt: PSBT) throws -> PSBT {
+        try engine.perform(PSBTRequest(psbt, with: key.reference, options: options), as: principal).psbt
+    }
 
     /// The node may name any account, so none is recorded on its word.
     private func descriptor(of branch: BitcoinBranch) throws -> BitcoinDescriptor {
@@ -79,7 +89,8 @@ package struct ExternalSigner {
     /// The records tell how far out change may lie, so the node may not move them further than change could.
     private func checkIsNear(_ index: Int, in account: BitcoinAccount) throws {
         let highest = try engine.vault.records.withSnapshot {
-            try BitcoinKeys(key.reference, of: engine.vault, in: $0).highestIndex(inFamilyOf: account, version: key.version)
+            try BitcoinKeys(key.reference, of: engine.vault, in: $0).highestIndex(
+                inFamilyOf: account, version: key.version)
         }
         guard index <= Int(highest ?? 0) + BitcoinAccount.indexGap else {
             throw CofferError(

@@ -3,6 +3,7 @@ import CofferEncoding
 import CofferJournal
 import CofferPolicy
 import CofferRecords
+import CofferStorage
 import CofferVault
 
 /// Vouches for a descriptor that holds a key of ours, and gives the version of the key that it holds.
@@ -44,17 +45,23 @@ package struct RegisterDescriptorRequest: ChangeRequest {
             if let restore = snapshot.manifest.restores.last {
                 edit.changes = try [false, true].map { isChange in
                     let branch = AddressBranch(descriptorLabel: label, change: isChange)
-                    return try vault.records.put(RangeRecord(account: branch.account, next: 0, restore: restore.generation))
+                    return try vault.records.put(
+                        RangeRecord(account: branch.account, next: 0, restore: restore.generation))
                 }
             }
-            edit.changes += [try vault.records.put(DescriptorList(account: list.name.account, labels: labels)), try vault.records.put(new)]
+            edit.changes += [
+                try vault.records.put(DescriptorList(account: list.name.account, labels: labels)),
+                try vault.records.put(new),
+            ]
             return true
         }
         if isNew {
             let details: JSON = [
                 "label": .string(label), "checksum": .string(String(descriptor.description.suffix(8))),
             ]
-            try vault.journal.recordChange([JournalDraft(.descriptorRegister, key: key, by: context.principal, details: details)])
+            try vault.journal.recordChange([
+                JournalDraft(.descriptorRegister, key: key, by: context.principal, details: details)
+            ])
         }
         return key
     }
@@ -73,7 +80,8 @@ extension Vault {
                 .notFound, "there is no descriptor \(label.quoted)", hint: "add it with `coffer btc register`")
         }
         return (
-            stored.descriptor, try locating("the descriptor \"\(label)\"") { try catalog.record(of: stored.key, in: snapshot) }
+            stored.descriptor,
+            try locating("the descriptor \"\(label)\"") { try catalog.record(of: stored.key, in: snapshot) }
         )
     }
 }

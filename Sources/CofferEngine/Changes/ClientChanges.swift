@@ -1,7 +1,9 @@
+import CofferCrypto
 import CofferEncoding
 import CofferJournal
 import CofferPolicy
 import CofferRecords
+import CofferSystem
 
 // Clients live in the manifest, so a change reaches every process by its next request.
 
@@ -18,7 +20,8 @@ package struct AddClientRequest: ChangeRequest {
         try checkedName(name, of: "client")
         let token = try Credentials.makeToken()
         let client = Client(
-            name: name, certificate: certificate?.fingerprint, tokenHash: Credentials.token(token).hash, issued: try context.journal.time().wall)
+            name: name, certificate: certificate?.fingerprint, tokenHash: Credentials.token(token).hash,
+            issued: try context.journal.time().wall)
         let details = JSON.members([
             "name": .string(name), "certificate": client.certificate.map { .string($0.description) },
         ])
@@ -58,7 +61,10 @@ package struct RotateTokenRequest: ChangeRequest {
             var client = manifest.clients[index]
             client.former =
                 grace == .zero
-                ? nil : Client.FormerToken(hash: client.tokenHash, expiry: now.clock + grace.wholeMilliseconds, shownExpiry: now.wall + grace.wholeMilliseconds)
+                ? nil
+                : Client.FormerToken(
+                    hash: client.tokenHash, expiry: now.clock + grace.wholeMilliseconds,
+                    shownExpiry: now.wall + grace.wholeMilliseconds)
             (client.tokenHash, client.issued) = (Credentials.token(token).hash, now.wall)
             manifest.clients[index] = client
         }

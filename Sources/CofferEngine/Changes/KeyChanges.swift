@@ -1,4 +1,5 @@
 import CofferSecrets
+import CofferVault
 
 /// Changes the state of a key, and gives the versions that it concerned as `NAME@VERSION`, newest first.
 package enum KeyStateRequest: ChangeRequest {

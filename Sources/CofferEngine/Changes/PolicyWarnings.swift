@@ -1,5 +1,7 @@
+import CofferEncoding
 import CofferPolicy
 import CofferRecords
+import CofferVault
 
 extension Engine {
     /// What the policy in force says that the operator may not have meant.

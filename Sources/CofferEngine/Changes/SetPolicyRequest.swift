@@ -1,6 +1,8 @@
 import CofferCrypto
 import CofferEncoding
+import CofferJournal
 import CofferPolicy
+import CofferRecords
 
 /// Puts a policy in force. What was spent stays counted.
 package struct SetPolicyRequest: ChangeRequest {

@@ -1,4 +1,5 @@
 import CofferCrypto
+import CofferEncoding
 import CofferJournal
 import CofferRecords
 import CofferSecrets
@@ -38,7 +39,9 @@ struct Authenticator: Sendable {
     }
 
     /// The clock is read only for a token that is in its grace.
-    private func client(provenBy credentials: Credentials, in manifest: Manifest, clock: () throws -> Int) rethrows -> String? {
+    private func client(provenBy credentials: Credentials, in manifest: Manifest, clock: () throws -> Int) rethrows
+        -> String?
+    {
         let hash = credentials.hash
         if case .certificate = credentials { return manifest.clients.first { $0.certificate?.bytes == hash }?.name }
         var found: (name: String, expiry: Int?)?

@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEthereum
+import CofferVault
 
 /// Which of the wallet's accounts is to sign. A string literal names a key, as `.key(_:)` does.
 public struct EthereumAccount: Hashable, Sendable, ExpressibleByStringLiteral {

@@ -1,6 +1,7 @@
 import CofferCrypto
 import CofferEthereum
 import CofferRecords
+import CofferVault
 
 /// Lists, once each, the addresses with which the principal's active keys sign: first those of the newest versions, then
 /// of older ones, and then the recorded children of hd keys.
@@ -12,7 +13,9 @@ package enum EthereumAccountListRequest: ListingRequest {
     /// An hd key may have given out millions of addresses, so its children are listed only below this index.
     private static let listedChildren: Int = 1000
 
-    package func forEach(in context: RequestContext, _ body: ((address: EthereumAddress, publicKey: PublicKey?)) throws -> Void) throws {
+    package func forEach(
+        in context: RequestContext, _ body: ((address: EthereumAddress, publicKey: PublicKey?)) throws -> Void
+    ) throws {
         let (vault, principal) = (context.vault, context.principal)
         let snapshot = try vault.records.snapshot().seen(by: principal)
         var seen: Set<EthereumAddress> = []
@@ -21,7 +24,8 @@ package enum EthereumAccountListRequest: ListingRequest {
             guard self == .publicKeys, key.kind == .hd else {
                 return try body((key.ethereumAddress, key.kind == .single ? key.publicKey : nil))
             }
-            let first = try vault.accounts.extendedKey(of: vault.catalog.record(of: key.reference, in: snapshot), at: .firstEthereumAddress)
+            let first = try vault.accounts.extendedKey(
+                of: vault.catalog.record(of: key.reference, in: snapshot), at: .firstEthereumAddress)
             try body((key.ethereumAddress, first.publicKey))
         }
         var (older, hd) = ([Key](), [Key]())
@@ -37,9 +41,11 @@ package enum EthereumAccountListRequest: ListingRequest {
         try older.forEach(give)
 
         let parent = DerivationPath.firstEthereumAddress.parent
-        let ends = try vault.records.nextUnusedIndices(on: hd.map { AddressBranch(holder: Holder($0), name: "eth:\(parent)") })
+        let ends = try vault.records.nextUnusedIndices(
+            on: hd.map { AddressBranch(holder: Holder($0), name: "eth:\(parent)") })
         for (key, end) in zip(hd, ends) where end > 1 {
-            let parentKey = try vault.accounts.extendedKey(of: vault.catalog.record(of: key.reference, in: snapshot), at: parent)
+            let parentKey = try vault.accounts.extendedKey(
+                of: vault.catalog.record(of: key.reference, in: snapshot), at: parent)
             let children = try (1..<min(end, Self.listedChildren)).map { try parentKey.childKey(UInt32($0)) }
             let addresses = children.map(EthereumAddress.init)
             let records = try vault.records.read(AddressRecord.self, addresses.map(AddressRecord.account(of:)))

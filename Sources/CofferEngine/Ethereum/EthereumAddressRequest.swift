@@ -25,14 +25,18 @@ package struct EthereumAddressRequest: ListingRequest {
 
     package func forEach(in context: RequestContext, _ body: (GivenAddress<EthereumAddress>) throws -> Void) throws {
         let (addresses, isNext) = (context.addresses, { if case .next = start { true } else { false } }())
-        let record = try addresses.findAllowed(isNext: isNext, key: \.key) { try context.vault.catalog.record(of: reference, in: $0) }
+        let record = try addresses.findAllowed(isNext: isNext, key: \.key) {
+            try context.vault.catalog.record(of: reference, in: $0)
+        }
         switch start {
         case .first where record.key.kind == .single && count == 1:
             try body(GivenAddress(address: record.key.ethereumAddress, index: 0, path: .root))
-        case .first: try addresses.allocateEthereum(of: record, from: .firstEthereumAddress, isNamed: false, count: count, body)
+        case .first:
+            try addresses.allocateEthereum(of: record, from: .firstEthereumAddress, isNamed: false, count: count, body)
         case .path(let path): try addresses.allocateEthereum(of: record, from: path, isNamed: true, count: count, body)
         case .next:
-            try addresses.recordChildren(of: record, under: DerivationPath.firstEthereumAddress.parent, from: .next, count: count, body)
+            try addresses.recordChildren(
+                of: record, under: DerivationPath.firstEthereumAddress.parent, from: .next, count: count, body)
         }
     }
 }
@@ -71,7 +75,8 @@ extension AddressAllocator {
         }
         guard last >= DerivationPath.hardened else {
             try recordChildren(
-                of: record, under: first.parent, from: isNamed ? .namedIndex(Int(last)) : .index(Int(last)), count: count, body)
+                of: record, under: first.parent, from: isNamed ? .namedIndex(Int(last)) : .index(Int(last)),
+                count: count, body)
             return
         }
         let index = Int(last - DerivationPath.hardened)

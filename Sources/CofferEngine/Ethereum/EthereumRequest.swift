@@ -2,6 +2,7 @@ import CofferCrypto
 import CofferEncoding
 import CofferEthereum
 import CofferJournal
+import CofferPolicy
 import CofferRecords
 import CofferSystem
 import CofferVault
@@ -19,7 +20,8 @@ package struct EthereumRequest<Payload: EthereumSignable>: SigningRequest {
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<Payload.Signed> {
-        try EthereumPlanner(account: account, guards: guards, context: context).plan([payload], in: snapshot) { _ in nil }
+        try EthereumPlanner(account: account, guards: guards, context: context).plan([payload], in: snapshot) { _ in nil
+        }
     }
 }
 
@@ -32,13 +34,15 @@ package struct EthereumBatchRequest: SigningRequest {
     let guards: EthereumGuards
 
     package init(
-        _ transactions: [EthereumTransaction], lineNumbers: [Int]? = nil, with account: EthereumAccount, guards: EthereumGuards
+        _ transactions: [EthereumTransaction], lineNumbers: [Int]? = nil, with account: EthereumAccount,
+        guards: EthereumGuards
     ) {
         (self.transactions, self.lineNumbers, self.account, self.guards) = (transactions, lineNumbers, account, guards)
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<EthereumSignedTransaction> {
-        try EthereumPlanner(account: account, guards: guards, context: context).plan(transactions, in: snapshot) { index in
+        try EthereumPlanner(account: account, guards: guards, context: context).plan(transactions, in: snapshot) {
+            index in
             lineNumbers.map { "line \($0[index])" } ?? "transaction \(index)"
         }
     }
@@ -61,14 +65,18 @@ private struct EthereumPlanner {
         var signers = EthereumSigners(for: account, in: context.vault, snapshot: snapshot)
         let jobs = try payloads.indices.map { index in
             let place = place(index)
-            return try locating(place) { try job(index, of: payloads, digest: digests[index], at: place, signers: &signers) }
+            return try locating(place) {
+                try job(index, of: payloads, digest: digests[index], at: place, signers: &signers)
+            }
         }
         // A signature shows its address, so that goes on record. A client's does not, or the client could move the next
         // unused index anywhere.
         guard context.principal.isOperator else { return SigningPlan(jobs: jobs) }
         return SigningPlan(jobs: jobs) { [unrecorded = signers.unrecorded] in
             for signer in unrecorded {
-                try context.addresses.allocateEthereum(of: signer.record, from: signer.path, isNamed: false, count: 1) { _ in }
+                try context.addresses.allocateEthereum(of: signer.record, from: signer.path, isNamed: false, count: 1) {
+                    _ in
+                }
             }
         }
     }
@@ -82,7 +90,8 @@ private struct EthereumPlanner {
             RequestSubject(action, intent: .ethereum(payload.intent(from: nil)), place: place), principal
         ) { try signers.signer(from: payload.from) }
         let intent = payload.intent(from: signer.address)
-        let asked = DigestRequest(digest: digest, scheme: .recoverableECDSA, path: signer.path, publicKey: signer.publicKey)
+        let asked = DigestRequest(
+            digest: digest, scheme: .recoverableECDSA, path: signer.path, publicKey: signer.publicKey)
         let job = SigningJob(action, intent: .ethereum(intent), place: place, parts: [(signer.record, [asked])]) {
             [address = signer.address] in
             let signed = payloads[index].signed(with: try EthereumSignature($0[0][0]), by: address)

@@ -1,6 +1,8 @@
 import CofferEncoding
 import CofferJournal
+import CofferPolicy
 import CofferRecords
+import CofferVault
 
 /// Makes a key. A client needs a rule for that, and no rule lets it make one that can leave the wallet.
 package struct NewKeyRequest: Request {
@@ -14,10 +16,13 @@ package struct NewKeyRequest: Request {
 
     package func perform(in context: RequestContext) throws -> Key {
         try RequestSubject(.keyNew).refusing(context.principal) {
-            try context.vault.keys(for: context.principal).makeKey(named: name, kind: kind, isExportable: isExportable) {
-                let rule = try $0.seen(by: context.principal).clientRules?.rule(allowing: .createKey, key: name, version: nil)
+            try context.vault.keys(for: context.principal).makeKey(named: name, kind: kind, isExportable: isExportable)
+            {
+                let rule = try $0.seen(by: context.principal).clientRules?.rule(
+                    allowing: .createKey, key: name, version: nil)
                 guard rule == nil || !isExportable else {
-                    throw CofferError(.refused, "a client cannot make an exportable key", hint: "ask the operator to make it")
+                    throw CofferError(
+                        .refused, "a client cannot make an exportable key", hint: "ask the operator to make it")
                 }
                 return rule
             }
@@ -34,7 +39,9 @@ package struct KeyRequest: Request {
     }
 
     package func perform(in context: RequestContext) throws -> Key {
-        try context.records.withSnapshot(as: context.principal) { try context.vault.catalog.record(of: reference, in: $0).key }
+        try context.records.withSnapshot(as: context.principal) {
+            try context.vault.catalog.record(of: reference, in: $0).key
+        }
     }
 }
 

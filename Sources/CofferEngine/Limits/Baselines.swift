@@ -20,7 +20,8 @@ final class Baselines: Sendable {
     }
 
     /// The ledger at the last entry that is older than the window. `ledger` is the one at `tip`.
-    func exact(for window: Period, now: Int, ledger: Ledger, tip: JournalTip, in journal: CheckedJournal) throws -> Ledger
+    func exact(for window: Period, now: Int, ledger: Ledger, tip: JournalTip, in journal: CheckedJournal) throws
+        -> Ledger
     {
         let cutoff = now - window.milliseconds
         var baseline = byWindow.withLock { $0[window.seconds] } ?? Baseline()

@@ -15,7 +15,7 @@ struct Ledger: JournalState {
     }
 
     var head: JournalHead = .empty
-    private(set) var balances: [Account: Balance] = [:]
+    private(set) var balances: [LimitAccount: Balance] = [:]
     private(set) var shrunkSets: ShrunkSets = ShrunkSets()
 
     mutating func add(_ charge: Charge, at sequence: Int, generation: Int) {
@@ -50,7 +50,8 @@ extension Ledger {
         self.init(shrunkSets: try ShrunkSets(stored.required("narrowings")))
         for balance in try stored.required("balances").map({ try $0.object() }) {
             balances[try LimitAccount(balance)] = try Balance(
-                total: Total(carries: balance.required("carries").integer(), rest: balance.required("total").quantity()),
+                total: Total(
+                    carries: balance.required("carries").integer(), rest: balance.required("total").quantity()),
                 kind: balance.required("allow").choice(), generation: balance.required("generation").integer())
         }
     }

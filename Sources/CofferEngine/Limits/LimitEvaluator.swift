@@ -52,7 +52,8 @@ struct LimitEvaluator {
     func spent(by stored: StoredRule, in window: Period, exactly: Bool) throws -> UInt256? {
         var baseline = baselines.last(for: window)
         if exactly, let source {
-            baseline = try baselines.exact(for: window, now: now, ledger: committed, tip: source.tip, in: source.journal)
+            baseline = try baselines.exact(
+                for: window, now: now, ledger: committed, tip: source.tip, in: source.journal)
         }
         // Another thread may have moved the baseline past this position, all of which has then left the window.
         if baseline.head.sequence > committed.head.sequence { baseline = committed }
@@ -101,7 +102,8 @@ struct LimitEvaluator {
     // MARK: Replacements
 
     private func charge(
-        _ cost: UInt256, to account: LimitAccount, of stored: StoredRule, for request: PendingCharge, replacing replaced: [ReplacementSet],
+        _ cost: UInt256, to account: LimitAccount, of stored: StoredRule, for request: PendingCharge,
+        replacing replaced: [ReplacementSet],
         at sequence: Int
     ) -> Charge {
         let cutoff = stored.rule.limit.map { now - $0.window.milliseconds } ?? .min
@@ -112,7 +114,8 @@ struct LimitEvaluator {
         let conflicts = replaced.isEmpty ? [] : Set(request.conflicts)
         // With no credit to gain, a request joins a group only if that costs the group none of its shared coins.
         let joined = credit?.group ?? replaced.first { $0.shared.allSatisfy(conflicts.contains) }
-        let shared = joined?.shared.filter(conflicts.contains) ?? Array(request.conflicts.prefix(ReplacementSet.mostShared))
+        let shared =
+            joined?.shared.filter(conflicts.contains) ?? Array(request.conflicts.prefix(ReplacementSet.mostShared))
 
         let paid = credit?.peak.cost ?? .zero
         let peak = ReplacementSet.Peak(account: account, cost: max(cost, paid), since: credit?.peak.since ?? now)
@@ -137,7 +140,8 @@ struct LimitEvaluator {
         var found: [ReplacementSet] = []
         var covered: Set<JournalTag> = []
         for tag in request.conflicts where !covered.contains(tag) {
-            guard let group = try groups[tag] ?? source?.newestEntry(tag).flatMap(Charge.init(of:))?.group, group.shared.contains(tag),
+            guard let group = try groups[tag] ?? source?.newestEntry(tag).flatMap(Charge.init(of:))?.group,
+                group.shared.contains(tag),
                 ledger.shrunkSets.isCurrent(group)
             else { continue }
             found.append(group)

@@ -1,5 +1,6 @@
 import CofferEncoding
 import CofferJournal
+import CofferPolicy
 import CofferRecords
 import CofferSystem
 
@@ -16,9 +17,11 @@ package final class Limits: Sendable {
     /// What is used of each rolling limit now, on all machines together, in the order of the rules.
     package func usage(of rules: [StoredRule]) throws -> [LimitUsage] {
         let evaluator = try currentEvaluator(for: [])
-        return try rules.compactMap { stored in
+        return try rules.compactMap { stored -> LimitUsage? in
             guard let (limit, window) = stored.rule.limit, let asset = stored.rule.asset else { return nil }
-            let inherited = evaluator.ledger.balances.filter { $0.key != stored.account && stored.counts($0.key, $0.value) }
+            let inherited = evaluator.ledger.balances.filter {
+                $0.key != stored.account && stored.counts($0.key, $0.value)
+            }
             return LimitUsage(
                 rule: stored.rule.name, asset: asset, limit: limit,
                 spent: try evaluator.spent(by: stored, in: window, exactly: true) ?? .max,
@@ -35,7 +38,8 @@ package final class Limits: Sendable {
             let spent = (try? evaluator?.spent(by: stored, in: window, exactly: true)) ?? limit
             guard spent != .zero else { return nil }
             let group = ReplacementSet(id: 0, sequence: 0, shared: [], isNarrowed: false, peaks: [])
-            let charge = RuleCharge(stored: stored, charge: Charge(account: account, kind: stored.rule.kind, amount: spent, group: group))
+            let charge = RuleCharge(
+                stored: stored, charge: Charge(account: account, kind: stored.rule.kind, amount: spent, group: group))
             return try JournalDraft(.limitCarry, by: .operator, details: .object(charge.members)).stored()
         }
         let time = max(WallClock.milliseconds, (try? journal.time()).map { $0.clock - $0.skew } ?? 0)
@@ -67,10 +71,13 @@ package final class Limits: Sendable {
     /// The charges that the requests' entries are to record. Under the journal's lock, this is exact.
     func charge(_ requests: [PendingCharge], generation: Int, in commit: JournalCommit) throws -> [RuleCharge] {
         // Reading the ledger can fail, which must not stop a request that spends nothing.
-        let (committed, staged) = try requests.contains(where: \.isCharged) ? commit.state(as: Ledger.self) : (Ledger(), Ledger())
+        let (committed, staged) =
+            try requests.contains(where: \.isCharged) ? commit.state(as: Ledger.self) : (Ledger(), Ledger())
         let source = LimitEvaluator.Source(journal: commit.reader, tip: commit.tip, newestEntry: commit.newestEntry)
-        return try LimitEvaluator(committed: committed, staged: staged, now: commit.time.clock, baselines: baselines, source: source)
-            .charges(for: requests, from: commit.nextSequence, generation: generation)
+        return try LimitEvaluator(
+            committed: committed, staged: staged, now: commit.time.clock, baselines: baselines, source: source
+        )
+        .charges(for: requests, from: commit.nextSequence, generation: generation)
     }
 
     func currentEvaluator(for requests: [PendingCharge]) throws -> LimitEvaluator {

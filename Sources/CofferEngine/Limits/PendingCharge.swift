@@ -1,4 +1,6 @@
+import CofferBitcoin
 import CofferEncoding
+import CofferEthereum
 import CofferJournal
 import CofferPolicy
 import CofferRecords

@@ -106,7 +106,7 @@ extension EthereumNode {
     }
 }
 
-struct NodeMarket: EthereumMarket {
+struct NodeFeeOracle: FeeOracle {
     let node: any EthereumNode
 
     func baseFee() throws -> UInt256? {

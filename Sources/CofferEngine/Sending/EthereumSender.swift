@@ -3,6 +3,7 @@ import CofferEncoding
 import CofferEthereum
 import CofferJournal
 import CofferRecords
+import CofferVault
 
 /// Fills in transactions from a node, signs them, and sends them there.
 ///
@@ -44,16 +45,20 @@ package struct EthereumSender: Sendable {
 
     /// The node is asked nothing about an account that the caller may not see, or about another chain.
     package func fill(_ draft: EthereumDraft, as principal: Principal) throws -> Filled {
-        let (context, outline) = (RequestContext(engine, for: principal), EthereumRequest(draft.outline, with: .sender, guards: guards))
+        let (context, outline) = (
+            RequestContext(engine, for: principal), EthereumRequest(draft.outline, with: .sender, guards: guards)
+        )
         _ = try context.journallingRefusal { try context.withSnapshot { try outline.plan(in: $0, context: context) } }
         return Filled(
-            transaction: try draft.filled(from: NodeMarket(node: node)), from: draft.from, hasNonce: draft.hasNonce)
+            transaction: try draft.filled(from: NodeFeeOracle(node: node)), from: draft.from, hasNonce: draft.hasNonce)
     }
 
     /// Returns the hash once the node has taken the transaction. It waits for its turn only while `isWanted`.
     ///
     /// `mayLeave` gets the hash just before the node would, and if it says no, the signature is thrown away.
-    package func send(_ filled: Filled, as principal: Principal, while isWanted: () -> Bool, mayLeave: (Digest32) -> Bool)
+    package func send(
+        _ filled: Filled, as principal: Principal, while isWanted: () -> Bool, mayLeave: (Digest32) -> Bool
+    )
         throws -> Digest32
     {
         let nonces = Nonces(of: filled.from, onChain: filled.transaction.chainID, in: engine.vault.journal, node: node)
@@ -70,7 +75,9 @@ package struct EthereumSender: Sendable {
     private func send(
         _ transaction: EthereumTransaction, on turn: Nonces.Turn, as principal: Principal, mayLeave: (Digest32) -> Bool
     ) throws -> Digest32 {
-        let (context, request) = (RequestContext(engine, for: principal), EthereumRequest(transaction, with: .sender, guards: guards))
+        let (context, request) = (
+            RequestContext(engine, for: principal), EthereumRequest(transaction, with: .sender, guards: guards)
+        )
         let signed = try context.journallingRefusal { try SigningRun(request, in: context).commit(if: turn.taking)[0] }
         guard mayLeave(signed.hash) else {
             record(signed, refusedFor: Self.givenUp.message, ending: turn, as: principal)
@@ -95,7 +102,8 @@ package struct EthereumSender: Sendable {
 
     /// What the node said stands even if this fails: the turn then ends by itself, and readiness tells of the journal.
     private func record(
-        _ signed: EthereumSignedTransaction, refusedFor reason: String?, ending turn: Nonces.Turn, as principal: Principal
+        _ signed: EthereumSignedTransaction, refusedFor reason: String?, ending turn: Nonces.Turn,
+        as principal: Principal
     ) {
         let hash = signed.hash.bytes.prefixedHex
         let details = JSON.members([
@@ -106,7 +114,8 @@ package struct EthereumSender: Sendable {
         let draft = JournalDraft(
             .send, outcome: reason == nil ? .done : .refused, key: key, by: principal, details: details)
         do {
-            try engine.vault.journal.append(AppendRequest([draft], preconditions: turn.ending(hash: hash, isAccepted: reason == nil)))
+            try engine.vault.journal.append(
+                AppendRequest([draft], preconditions: turn.ending(hash: hash, isAccepted: reason == nil)))
         } catch is Nonces.Overtaken {
             try? engine.vault.journal.append([draft])
         } catch {}

@@ -4,6 +4,12 @@ import CofferJournal
 import CofferStorage
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The nonces of one account on one chain, as the node and the journal have them together.
 ///
 /// The entry of a signature takes the account's turn, and the entry of the node's answer ends it. A turn whose end is

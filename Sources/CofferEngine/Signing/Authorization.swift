@@ -1,3 +1,4 @@
+import CofferBitcoin
 import CofferEncoding
 import CofferJournal
 import CofferPolicy
@@ -91,7 +92,8 @@ extension Vault {
         return try (records.read(AddressRecord.self, account).value?.owners ?? []).compactMap { owner in
             if let label = owner.holder.descriptorLabel { return .descriptor(label: label) }
             guard let reference = owner.holder.key, let version = reference.version,
-                let key = try records.read(KeyRecord.self, "\(reference.name)@\(version)").value.flatMap(manifest.applied)?.key,
+                let key = try records.read(KeyRecord.self, "\(reference.name)@\(version)").value.flatMap(
+                    manifest.applied)?.key,
                 Holder(key) == owner.holder, key.state == .active
             else { return nil }
             return .key(name: key.name, version: key.version, coinType: owner.path.coinType)

@@ -1,6 +1,8 @@
 import CofferEthereum
 import CofferJournal
+import CofferPolicy
 import CofferRecords
+import CofferVault
 
 // Trying the policy out. A dry run judges as signing would, limits included, but signs, charges and journals nothing.
 extension Engine {
@@ -10,7 +12,9 @@ extension Engine {
     }
 
     /// The same for an Ethereum request of which only the intent is known.
-    package func dryRun(_ intent: EthereumIntent, with account: EthereumAccount, forClient client: String) throws -> String {
+    package func dryRun(_ intent: EthereumIntent, with account: EthereumAccount, forClient client: String) throws
+        -> String
+    {
         try dryRun(forClient: client) { snapshot, _ in
             var signers = EthereumSigners(for: account, in: vault, snapshot: snapshot)
             let signer = try signers.signer(from: intent.from)
@@ -20,13 +24,17 @@ extension Engine {
         }
     }
 
-    private func dryRun(forClient client: String, _ subjects: (Snapshot, RequestContext) throws -> [RequestSubject]) throws -> String {
+    private func dryRun(forClient client: String, _ subjects: (Snapshot, RequestContext) throws -> [RequestSubject])
+        throws -> String
+    {
         let context = RequestContext(self, for: .client(client))
         do {
             return try vault.records.withSnapshot(as: context.principal) { snapshot in
                 // It is the operator who asks, so a key that the client cannot see is found, and the refusal says so.
-                try Authorization(of: subjects(snapshot.whole, context), for: context.principal, in: snapshot, engine: self)
-                    .dryRun()[0].stored.rule.name
+                try Authorization(
+                    of: subjects(snapshot.whole, context), for: context.principal, in: snapshot, engine: self
+                )
+                .dryRun()[0].stored.rule.name
             }
         } catch let refusal as JournalledRefusal {
             throw refusal.error

@@ -1,4 +1,5 @@
 import CofferJournal
+import CofferRecords
 import CofferSystem
 import CofferVault
 
@@ -20,7 +21,8 @@ package struct SigningRun<Signed: Sendable> {
     /// The most entries in one commit, so that a long batch needs little memory and lets other writers in.
     private static var commitSize: Int { 4096 }
 
-    package init<Asked: SigningRequest>(_ request: Asked, in context: RequestContext) throws where Asked.Signed == Signed {
+    package init<Asked: SigningRequest>(_ request: Asked, in context: RequestContext) throws
+    where Asked.Signed == Signed {
         self.context = context
         let record: () throws -> Void
         (authorization, signed, record) = try context.withSnapshot { snapshot in

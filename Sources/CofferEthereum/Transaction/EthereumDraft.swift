@@ -2,7 +2,7 @@ import CofferCrypto
 import CofferEncoding
 
 /// A source of current fees and gas estimates, normally a node. Prices are in wei for one unit of gas.
-package protocol EthereumMarket {
+package protocol FeeOracle {
     /// Returns the base fee, or nil on a chain without EIP-1559.
     func baseFee() throws -> UInt256?
     func tip() throws -> UInt256
@@ -29,7 +29,7 @@ package struct EthereumDraft: Sendable {
     }
 
     /// Fills in the missing gas and fees, and keeps those that were given. A missing nonce becomes zero.
-    package func filled(from oracle: some EthereumMarket) throws -> EthereumTransaction {
+    package func filled(from oracle: some FeeOracle) throws -> EthereumTransaction {
         try Self.fill(fields, from: oracle) { try oracle.gas(for: call) }
     }
 
@@ -46,7 +46,7 @@ package struct EthereumDraft: Sendable {
         ])
     }
 
-    private static func fill(_ fields: JSONFields, from oracle: some EthereumMarket, gas: () throws -> UInt256) throws
+    private static func fill(_ fields: JSONFields, from oracle: some FeeOracle, gas: () throws -> UInt256) throws
         -> EthereumTransaction
     {
         var json = JSON.object(fields.members)
@@ -81,7 +81,7 @@ package struct EthereumDraft: Sendable {
     }
 }
 
-private struct ZeroFeeOracle: EthereumMarket {
+private struct ZeroFeeOracle: FeeOracle {
     func baseFee() -> UInt256? { .zero }
     func tip() -> UInt256 { .zero }
     func gasPrice() -> UInt256 { .zero }

@@ -3,6 +3,12 @@
     import CofferEncoding
     import CofferSystem
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     /// One client's socket, and the state of the request on it. Only the server's thread uses it.
     final class Connection: @unchecked Sendable {
         enum Phase {

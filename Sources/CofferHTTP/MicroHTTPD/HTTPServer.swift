@@ -53,7 +53,9 @@
             coffer_return_large_blocks()
             wakeup = try WakeupPipe()
             idPrefix = try randomBytes(6).hex + "-"
-            daemon = scrubbing(.deep) { tls.map { $0.key.withBytes { start(tls, key: $0.baseAddress) } } ?? start(nil, key: nil) }
+            daemon = scrubbing(.deep) {
+                tls.map { $0.key.withBytes { start(tls, key: $0.baseAddress) } } ?? start(nil, key: nil)
+            }
             guard daemon != nil else {
                 throw CofferError(
                     .failed, "libmicrohttpd did not start",

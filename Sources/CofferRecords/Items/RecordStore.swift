@@ -61,7 +61,9 @@ package final class RecordStore: Sendable {
 
     /// Reads the manifest without asking the journal: for a commit, which has the last entry at hand, and for a request
     /// that will end in one.
-    package func snapshot(noOlderThan generation: Int) throws -> Snapshot { try manifests.read(noOlderThan: generation) }
+    package func snapshot(noOlderThan generation: Int) throws -> Snapshot {
+        try manifests.read(noOlderThan: generation)
+    }
 
     /// Runs `body` on a snapshot, and again on a new one if it failed in a way that a change under it would explain,
     /// such as an envelope that a rotation has just removed. So whatever `body` writes must be safe to repeat.
@@ -70,7 +72,8 @@ package final class RecordStore: Sendable {
         while true {
             do {
                 return try body(snapshot)
-            } catch let error as CofferError where [.damaged, .locked].contains(error.code) && !error.isWrongPassphrase {
+            } catch let error as CofferError where [.damaged, .locked].contains(error.code) && !error.isWrongPassphrase
+            {
                 let newer = try self.snapshot()
                 guard newer.data != snapshot.data || newer.enclaveKeyID != snapshot.enclaveKeyID else { throw error }
                 snapshot = newer

@@ -7,7 +7,8 @@ package protocol Revocable: Record {
 }
 
 extension RecordStore {
-    package func read<Value: Revocable>(_: Value.Type, _ account: String, in snapshot: Snapshot) throws -> Stored<Value> {
+    package func read<Value: Revocable>(_: Value.Type, _ account: String, in snapshot: Snapshot) throws -> Stored<Value>
+    {
         let stored = try read(Value.self, account)
         guard let id = stored.value?.id, snapshot.manifest.withdrawn.contains(id) else { return stored }
         throw CofferError(

@@ -27,7 +27,9 @@ package struct Holder: Hashable, Sendable {
 
     package var keyName: String? { key?.name }
 
-    package var descriptorLabel: String? { text.hasPrefix("descriptor:") ? String(text.dropFirst("descriptor:".count)) : nil }
+    package var descriptorLabel: String? {
+        text.hasPrefix("descriptor:") ? String(text.dropFirst("descriptor:".count)) : nil
+    }
 }
 
 /// One way in which the wallet has an address.
@@ -106,7 +108,9 @@ package struct RangeRecord: Record, Equatable {
 
 extension RangeRecord {
     package init(account: String, content: JSONFields) throws {
-        self.init(account: account, next: try content.required("next").integer(), restore: try content["restore"]?.integer() ?? 0)
+        self.init(
+            account: account, next: try content.required("next").integer(),
+            restore: try content["restore"]?.integer() ?? 0)
     }
 }
 
@@ -124,7 +128,9 @@ package struct AccountRecord: Record {
         self.extendedKey = extendedKey
     }
 
-    package var content: JSON { ["xpub": .string(extendedKey.serialized(version: ExtendedPublicKey.mainnetVersion).hex)] }
+    package var content: JSON {
+        ["xpub": .string(extendedKey.serialized(version: ExtendedPublicKey.mainnetVersion).hex)]
+    }
 
     package init(account: String, content: JSONFields) throws {
         self.account = account

@@ -13,7 +13,9 @@ package struct RetiredKey: Equatable, Sendable {
         (self.spec, self.label, self.folder) = (spec, label, folder)
     }
 
-    var json: JSON { .members(["enclave": .string(spec.description), "label": .string(label), "folder": folder?.json]) }
+    var json: JSON {
+        .members(["enclave": .string(spec.description), "label": .string(label), "folder": folder?.json])
+    }
     package var warning: String { "a retired enclave key may still be in \(spec)" }
 
     /// What to do about a key that this folder is not known to have made.

@@ -121,7 +121,8 @@ package final class WalletDirectory: Sendable {
         guard let status = try Path.status(of: path), status.permissions & 0o022 != 0 else { return }
         throw CofferError(
             .refused, "other users can write to \(Path.quoted(path)), and so could take over a wallet there",
-            hint: status.isFolder ? "run chmod 700 on it, or give the wallet a folder of its own" : "run chmod 600 on it")
+            hint: status.isFolder
+                ? "run chmod 700 on it, or give the wallet a folder of its own" : "run chmod 600 on it")
     }
 
     private static func read(_ path: String) throws -> Machine {

@@ -33,7 +33,9 @@ public struct Client: Hashable, Sendable {
     package var former: FormerToken?
 
     package init(name: String, certificate: Digest32?, tokenHash: [UInt8], issued: Int, former: FormerToken? = nil) {
-        (self.name, self.certificate, self.tokenHash, self.issued, self.former) = (name, certificate, tokenHash, issued, former)
+        (self.name, self.certificate, self.tokenHash, self.issued, self.former) = (
+            name, certificate, tokenHash, issued, former
+        )
     }
 
     /// When its token was made.
@@ -53,7 +55,9 @@ public struct Client: Hashable, Sendable {
     package var stored: JSON {
         .members([
             "name": .string(name), "token": .string(tokenHash.hex), "issued": .integer(issued),
-            "former": former.map { ["token": .string($0.hash.hex), "expiry": .integer($0.expiry), "shownExpiry": .integer($0.shownExpiry)] },
+            "former": former.map {
+                ["token": .string($0.hash.hex), "expiry": .integer($0.expiry), "shownExpiry": .integer($0.shownExpiry)]
+            },
             "certificate": certificate.map { .string($0.description) },
         ])
     }

@@ -17,7 +17,8 @@ final class ManifestCache: Sendable {
     private let directory: WalletDirectory
     private let state: Lock<State>
 
-    init(keychain: any Keychain, authentication: AuthenticationKey, directory: WalletDirectory, recoveryKeyID: String?) {
+    init(keychain: any Keychain, authentication: AuthenticationKey, directory: WalletDirectory, recoveryKeyID: String?)
+    {
         (self.keychain, self.authentication, self.directory) = (keychain, authentication, directory)
         state = Lock(State(recoveryKeyID: recoveryKeyID))
     }

@@ -40,5 +40,7 @@ package final class Snapshot: Sendable {
         clientRules == nil ? self : Snapshot(manifest, data, enclaveKeyID, clientRules: nil, among: rulesByClient)
     }
 
-    package func shows(key name: String, version: Int) -> Bool { clientRules?.sees(key: name, version: version) ?? true }
+    package func shows(key name: String, version: Int) -> Bool {
+        clientRules?.sees(key: name, version: version) ?? true
+    }
 }

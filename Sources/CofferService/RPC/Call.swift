@@ -1,5 +1,7 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEngine
+import CofferEthereum
 
 /// An error as JSON-RPC reports it.
 struct CallFailure: Error {

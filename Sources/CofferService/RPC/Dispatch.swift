@@ -80,7 +80,9 @@ extension Service {
         }
         if !listings.isEmpty {
             replies.later(listings, in: .bulk, of: workers) { [engine, listings] in
-                let addresses = try engine.list(EthereumAccountListRequest.addresses, as: principal).map { JSON.address($0.address) }
+                let addresses = try engine.list(EthereumAccountListRequest.addresses, as: principal).map {
+                    JSON.address($0.address)
+                }
                 for index in listings { replies.hold(index, .success(.array(addresses))) }
             }
         }

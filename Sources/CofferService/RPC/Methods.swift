@@ -26,7 +26,8 @@ enum Method: String, CaseIterable {
 /// What a call needs, once its parameters have been read.
 enum Work {
     /// Submits a request, and replies with its result as JSON.
-    typealias Signing = @Sendable (Service, Principal, _ reply: @escaping @Sendable (Result<JSON, any Error>) -> Void) -> Void
+    typealias Signing =
+        @Sendable (Service, Principal, _ reply: @escaping @Sendable (Result<JSON, any Error>) -> Void) -> Void
 
     case done(Result<JSON, any Error>)
     case sign(Signing)

@@ -33,7 +33,8 @@ extension Service {
     func admit(_ exchange: Exchange, then admitted: @escaping @Sendable (Credentials) -> Void) {
         guard let credentials = Credentials(exchange.head) else { return exchange.respond(.unauthorized) }
         // A browser adds a certificate or a Basic password to whatever any page has it send.
-        guard exchange.head.headers["origin"].isEmpty || exchange.head.authorization?.prefix(6).lowercased() == "bearer" else {
+        guard exchange.head.headers["origin"].isEmpty || exchange.head.authorization?.prefix(6).lowercased() == "bearer"
+        else {
             let error = CofferError(.refused, "a web page must prove itself with a Bearer token", hint: "send one")
             return exchange.respond(.failure(error))
         }

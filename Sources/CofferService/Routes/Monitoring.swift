@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferEngine
 import CofferHTTP
 
 extension Service {

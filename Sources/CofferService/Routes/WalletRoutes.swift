@@ -36,11 +36,15 @@ extension Service {
     func makeKey(_ request: RouteRequest) throws -> Response {
         let fields = try request.fields(["name", "hd"])
         let kind: Key.Kind = try fields["hd"]?.bool() == true ? .hd : .single
-        return .json(try engine.perform(NewKeyRequest(name: fields.required("name").string(), kind: kind), as: request.principal).json)
+        return .json(
+            try engine.perform(NewKeyRequest(name: fields.required("name").string(), kind: kind), as: request.principal)
+                .json)
     }
 
     func listKeys(_ request: RouteRequest) throws -> Response {
-        try list(for: request) { add in try engine.forEach(of: KeyListRequest.newestVersions, as: request.principal) { try add($0.json) } }
+        try list(for: request) { add in
+            try engine.forEach(of: KeyListRequest.newestVersions, as: request.principal) { try add($0.json) }
+        }
     }
 
     func giveAddresses(_ request: RouteRequest) throws -> Response {
@@ -57,11 +61,13 @@ extension Service {
                 throw stray.reject("is for Bitcoin only", hint: "leave it out")
             }
             let isOwn = try index == 0 && engine.perform(KeyRequest(key), as: principal).kind == .single
-            let start: EthereumAddressRequest.Start = try isOwn ? .first : index.map { .path(try .ethereum(index: $0)) } ?? .next
+            let start: EthereumAddressRequest.Start =
+                try isOwn ? .first : index.map { .path(try .ethereum(index: $0)) } ?? .next
             return answer(try engine.list(EthereumAddressRequest(of: key, from: start, count: count), as: principal))
         case .bitcoin:
             let asked = try BitcoinAddressRequest(
-                on: .key(key, type: fields["type"]?.choice()), from: index.map { .namedIndex($0) } ?? .next, count: count,
+                on: .key(key, type: fields["type"]?.choice()), from: index.map { .namedIndex($0) } ?? .next,
+                count: count,
                 network: fields["network"]?.choice() ?? .mainnet)
             return answer(try engine.list(asked, as: principal))
         }
@@ -84,7 +90,8 @@ extension Service {
         let address = EthereumAddress(publicKey)
         let isKnown = try engine.perform(AddressOwnerRequest(address), as: request.principal) != nil
         // An unknown key is asked for all the same, so that the journal has the refusal.
-        sign(EthereumRequest(data, with: .address(address)), as: request.principal) { [exchange = request.exchange] result in
+        sign(EthereumRequest(data, with: .address(address)), as: request.principal) {
+            [exchange = request.exchange] result in
             switch result.mapError(CofferError.init) {
             case .success(let signature): exchange.respond(.text(signature.description))
             case .failure(let error): exchange.respond(.failure(error.code == .refused && !isKnown ? unknown : error))
@@ -94,7 +101,9 @@ extension Service {
     }
 
     /// An array that is written as its elements come, and counted against the service's memory.
-    private func list(for request: RouteRequest, _ fill: (_ add: (JSON) throws -> Void) throws -> Void) throws -> Response {
+    private func list(for request: RouteRequest, _ fill: (_ add: (JSON) throws -> Void) throws -> Void) throws
+        -> Response
+    {
         var bytes = Array("[".utf8)
         try fill { element in
             let before = bytes.count

@@ -2,6 +2,12 @@ import CofferEncoding
 import CofferHTTP
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// JSON Lines, written by a thread of their own, so that a reader that stalls stops no request.
 final class Log: Sendable {
     /// Past this many unwritten lines, new ones are dropped and counted.

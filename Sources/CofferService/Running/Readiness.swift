@@ -2,6 +2,12 @@ import CofferEncoding
 import CofferEngine
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// Whether the wallet could sign now. Whoever asks is answered by checks that begin after the question.
 ///
 /// Anyone may ask, so questions share a round of checks, and there is a short pause between rounds.

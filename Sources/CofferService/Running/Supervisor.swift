@@ -1,6 +1,12 @@
 import CofferHTTP
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// The process's dealings with whatever started it.
 enum Supervisor {
     /// A signal handler can reach nothing but a global.

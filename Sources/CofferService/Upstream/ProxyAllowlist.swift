@@ -1,3 +1,5 @@
+import CofferEncoding
+
 /// Which methods go to the node. It may hold accounts of its own, so only what is known to leave them alone does.
 enum ProxyAllowlist {
     /// Methods that are passed on by their exact names.

@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEngine
 import CofferEthereum
@@ -29,7 +30,9 @@ final class Upstream: Sendable {
     }
 
     /// The sends of one request go one after another, so that their nonces are in its order.
-    func send(_ sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as principal: Principal, replying replies: Replies) {
+    func send(
+        _ sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as principal: Principal, replying replies: Replies
+    ) {
         for (index, _) in sends {
             replies.onExpiry(of: index) {
                 CofferError(

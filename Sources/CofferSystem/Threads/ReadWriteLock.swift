@@ -1,3 +1,9 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A lock that many readers can hold at once, or one writer alone. It is not recursive.
 ///
 /// New readers queue behind a waiting writer, so that a steady stream of them cannot starve it.

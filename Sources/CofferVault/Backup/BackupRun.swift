@@ -1,3 +1,4 @@
+import CofferEnclave
 import CofferEncoding
 import CofferRecords
 import CofferStorage

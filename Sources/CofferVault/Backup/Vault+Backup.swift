@@ -30,7 +30,10 @@ public struct BackupSummary: Sendable {
 extension Vault {
     /// Writes the wallet's items to a new file, as they are.
     /// `carried` gives the entries that a wallet restored from it begins its journal with.
-    package func backUp(to path: String, skippingDamage: Bool, progress: ProgressHandler?, carried: (Manifest) throws -> UnjournalledChange?) throws
+    package func backUp(
+        to path: String, skippingDamage: Bool, progress: ProgressHandler?,
+        carried: (Manifest) throws -> UnjournalledChange?
+    ) throws
         -> BackupSummary
     {
         guard try !records.snapshot().manifest.recoveryKeyIDs.isEmpty else {
@@ -42,7 +45,9 @@ extension Vault {
         while true {
             var run = try BackupRun(of: self, skippingDamage: skippingDamage)
             do {
-                try AtomicFile.create(path) { try run.write(to: $0, carrying: carried(run.manifest), progress: progress) }
+                try AtomicFile.create(path) {
+                    try run.write(to: $0, carrying: carried(run.manifest), progress: progress)
+                }
             } catch let error as CofferError where error == BackupRun.changedMeanwhile && attempts < 4 {
                 attempts += 1
                 continue
@@ -65,6 +70,8 @@ extension Vault {
                 manifest.backup = run.mark
             }
         }
-        try journal.append([JournalDraft(.walletBackup, by: .operator, details: ["keys": .integer(run.summary.keyCount)])])
+        try journal.append([
+            JournalDraft(.walletBackup, by: .operator, details: ["keys": .integer(run.summary.keyCount)])
+        ])
     }
 }

@@ -46,7 +46,8 @@ extension Vault {
             throw CofferError(
                 .usage, "cannot skip that many addresses", hint: "skip 0 to \(RestorePoint.mostSkippedAddresses)")
         }
-        let creation = WalletCreation(directory: WalletDirectory(folder: folder), options: options, passphrase: passphrase)
+        let creation = WalletCreation(
+            directory: WalletDirectory(folder: folder), options: options, passphrase: passphrase)
         try creation.vacancy()
         var restoration = try Restoration(path, recoveryFile: recoveryFile, progress: progress)
         try options.requireChoices(toRestore: restoration.reader.manifest)

@@ -88,7 +88,10 @@ extension KeyManager {
     {
         let keystore = try folder.keystore(named: file)
         let claimed = try keystore.address.map(EthereumAddress.init(bytes:))
-        if let claimed, let key = try? records.withSnapshot({ try catalog.record(of: "\(prefix)-\(claimed)", in: $0).key }), key.ethereumAddress == claimed {
+        if let claimed,
+            let key = try? records.withSnapshot({ try catalog.record(of: "\(prefix)-\(claimed)", in: $0).key }),
+            key.ethereumAddress == claimed
+        {
             return .settled(.passedOver(key, requestedName: key.name))
         }
         let imported = try ImportedKey(keystore, password: folder.password(ofFile: file, address: claimed))

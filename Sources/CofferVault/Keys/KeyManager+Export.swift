@@ -22,7 +22,10 @@ extension KeyManager {
             }
             return (record.key, keystore)
         }
-        try journal.append([JournalDraft(.keyExport, key: key, by: principal, details: ["publicKey": .string(key.publicKey.description)])])
+        try journal.append([
+            JournalDraft(
+                .keyExport, key: key, by: principal, details: ["publicKey": .string(key.publicKey.description)])
+        ])
         return keystore.description
     }
 }

@@ -22,7 +22,8 @@ extension KeyManager {
     package func enable(_ reference: String) throws -> String {
         let name = try KeyReference(parsing: reference).name
         let version = try existingVersion(reference, in: records.snapshot().manifest)
-        try journal.recordBeginning(of: JournalDraft(.keyEnable.beginning, keyName: name, version: version, by: principal))
+        try journal.recordBeginning(
+            of: JournalDraft(.keyEnable.beginning, keyName: name, version: version, by: principal))
         try journal.changeManifest { manifest in
             var history = manifest.history(of: name)
             history.disabled.remove(try existingVersion("\(name)@\(version)", in: manifest))
@@ -75,7 +76,8 @@ extension KeyManager {
             if history.deleting.remove(version) != nil {
                 history.deleted.insert(version)
                 manifest.histories[parsed.name] = history
-                try journal.owe([JournalDraft(.keyDelete, keyName: parsed.name, version: version, by: principal)], in: &manifest)
+                try journal.owe(
+                    [JournalDraft(.keyDelete, keyName: parsed.name, version: version, by: principal)], in: &manifest)
                 try records.put(next: &manifest, in: &edit)
             }
             return version

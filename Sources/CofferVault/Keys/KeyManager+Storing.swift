@@ -7,7 +7,9 @@ import CofferSystem
 
 extension KeyManager {
     /// Wraps keys, proves that they open, and stores them in one write. The results are in the order of the drafts.
-    func store(_ drafts: [KeyDraft], action: JournalAction, rule: (Snapshot) throws -> String? = { _ in nil }) throws -> [KeyStorageResult] {
+    func store(_ drafts: [KeyDraft], action: JournalAction, rule: (Snapshot) throws -> String? = { _ in nil }) throws
+        -> [KeyStorageResult]
+    {
         var ruleName: String?
         let results = try records.edit { snapshot, edit in
             ruleName = try rule(snapshot)
@@ -20,12 +22,16 @@ extension KeyManager {
 
             // An index entry without its key is passed over, so the index goes first, and the manifest goes last.
             edit.expectations += plan.expectations
-            edit.changes = try plan.addresses.values.map(records.put) + plan.accounts.map(records.put) + items.map(ItemChange.put)
-            if plan.manifest.histories != snapshot.manifest.histories { try records.put(next: &plan.manifest, in: &edit) }
+            edit.changes =
+                try plan.addresses.values.map(records.put) + plan.accounts.map(records.put) + items.map(ItemChange.put)
+            if plan.manifest.histories != snapshot.manifest.histories {
+                try records.put(next: &plan.manifest, in: &edit)
+            }
             return results
         }
         let keys = results.compactMap(\.key)
-        for (key, stored) in try zip(keys, records.read(KeyRecord.self, keys.map(\.reference))) where stored.value?.key != key {
+        for (key, stored) in try zip(keys, records.read(KeyRecord.self, keys.map(\.reference)))
+        where stored.value?.key != key {
             throw CofferError(
                 .failed, "the keychain did not keep the key \(key.reference)", hint: "check it, and do not use that key"
             )

@@ -16,7 +16,9 @@ package struct KeyManager: Sendable {
     /// Makes a key from the system's randomness. It is durable, and was unwrapped once, before this returns.
     ///
     /// `rule` throws unless the key may be made under the manifest that it is stored with, and names the rule for it.
-    package func makeKey(named name: String, kind: Key.Kind, isExportable: Bool, rule: (Snapshot) throws -> String?) throws -> Key {
+    package func makeKey(named name: String, kind: Key.Kind, isExportable: Bool, rule: (Snapshot) throws -> String?)
+        throws -> Key
+    {
         let draft = try KeyDraft(name: name, secret: .random(isHD: kind == .hd), isExportable: isExportable)
         return try store([draft], action: .keyNew, rule: rule)[0].get()
     }
@@ -33,7 +35,9 @@ package struct KeyManager: Sendable {
         try records.withSnapshot { snapshot in
             for name in (1...count).lazy.map({ "\(name)-\($0)" }) {
                 guard let version = snapshot.manifest.history(of: name).newest else { continue }
-                if try catalog.record(named: name, version: version, in: snapshot) != nil { throw CofferError.nameTaken(name) }
+                if try catalog.record(named: name, version: version, in: snapshot) != nil {
+                    throw CofferError.nameTaken(name)
+                }
             }
         }
         for start in stride(from: 1, through: count, by: KeyDraft.batchSize) {

@@ -41,7 +41,8 @@ package struct Diagnostics: Sendable {
             add(
                 .clock,
                 Finding.catching {
-                    try JournalClock.diagnose(WalletDirectory(folder: folder).storage(for: machine).journal, folder: folder)
+                    try JournalClock.diagnose(
+                        WalletDirectory(folder: folder).storage(for: machine).journal, folder: folder)
                 })
         }
     }
@@ -111,8 +112,10 @@ package struct Diagnostics: Sendable {
         findings += exposed.isEmpty ? [Finding(.fine, "its folder is its owner's alone")] : exposed
         findings += RecoveryFile.candidates(in: folder).map {
             Finding(
-                .warning, "\(Path.quoted($0.path)) in the wallet's folder may be a recovery file, which needs no enclave",
-                hint: "if it is one, move it offline: `coffer serve` and `coffer enclave rotate` refuse to run beside it")
+                .warning,
+                "\(Path.quoted($0.path)) in the wallet's folder may be a recovery file, which needs no enclave",
+                hint:
+                    "if it is one, move it offline: `coffer serve` and `coffer enclave rotate` refuse to run beside it")
         }
         let states = [
             (machine.cost == .low, "it was made with --kdf-cost low", "use it only for tests"),

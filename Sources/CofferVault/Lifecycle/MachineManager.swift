@@ -14,7 +14,8 @@ package struct MachineManager: Sendable {
 
     /// The request of the machine whose enclave key has this id.
     package func joinRequest(_ id: String) throws -> JoinRequest {
-        guard Hex.decode(id)?.hex == id, id.utf8.count == 32, let data = try records.keychain.read(JoinRequest.name(id)) else {
+        guard Hex.decode(id)?.hex == id, id.utf8.count == 32, let data = try records.keychain.read(JoinRequest.name(id))
+        else {
             guard try records.snapshot().manifest.enclaveKey(id) == nil else {
                 throw CofferError(
                     .exists, "the enclave key \(id) is already the wallet's", hint: "there is nothing to approve")
@@ -83,7 +84,9 @@ package struct MachineManager: Sendable {
     ///
     /// It does not take back what its holder could read before: after a leak, make a new wallet and move the funds.
     @discardableResult
-    package func retireEnclaveKey(_ id: String, withoutRecovery: Bool = false, progress: ProgressHandler? = nil) throws -> [String] {
+    package func retireEnclaveKey(_ id: String, withoutRecovery: Bool = false, progress: ProgressHandler? = nil) throws
+        -> [String]
+    {
         let ids = try records.edit { snapshot, edit -> [String] in
             guard let entry = try snapshot.entry(toRetire: id) else { return [] }
             var manifest = snapshot.manifest
@@ -96,7 +99,9 @@ package struct MachineManager: Sendable {
             if entry.isRecovery, entry.isActive { manifest.backup = Manifest.BackupMark() }
             manifest.retireEnclaveKeys(where: entry.sharesMachine)
             let ids = snapshot.manifest.enclaveKeys.filter(entry.sharesMachine).map(\.id)
-            try journal.owe(ids.map { JournalDraft(.enclaveRetire, by: .operator, details: ["enclaveKey": .string($0)]) }, in: &manifest)
+            try journal.owe(
+                ids.map { JournalDraft(.enclaveRetire, by: .operator, details: ["enclaveKey": .string($0)]) },
+                in: &manifest)
             try records.put(next: &manifest, in: &edit)
             return ids
         }
@@ -113,7 +118,9 @@ package struct MachineManager: Sendable {
         try records.editManifest { manifest in
             manifest.updateEnclaveKey(unlocked.id) { ($0.sealedKey, $0.invitation) = ($0.sealedKey ?? sealedKey, nil) }
         }
-        try journal.recordChange([JournalDraft(.walletJoin, by: .operator, details: ["enclaveKey": .string(unlocked.id)])])
+        try journal.recordChange([
+            JournalDraft(.walletJoin, by: .operator, details: ["enclaveKey": .string(unlocked.id)])
+        ])
         try records.directory.update { $0.stage = .ready }
     }
 }

@@ -126,7 +126,8 @@ struct Rotation {
     private func add(_ keys: [UnlockedKey]) throws {
         let entries = try keys.map { key in
             let kind = key.source?.spec.kind.rawValue ?? EnclaveKeyInfo.recoveryKind
-            return try EnclaveKeyEntry(key.key, kind: kind, isActive: false, authentication: vault.records.authentication)
+            return try EnclaveKeyEntry(
+                key.key, kind: kind, isActive: false, authentication: vault.records.authentication)
         }
         let currentID = try directory.machine().current?.id ?? ""
         try vault.records.editManifest { manifest in
@@ -210,7 +211,8 @@ struct Rotation {
 
     private mutating func remark(on key: RetiredKey, _ cause: CofferError, _ next: String) throws {
         let advice =
-            try directory.isFolder(key.folder) ? "\(next) \(key.spec.stepsToDestroyKey(label: key.label))" : key.adviceElsewhere
+            try directory.isFolder(key.folder)
+            ? "\(next) \(key.spec.stepsToDestroyKey(label: key.label))" : key.adviceElsewhere
         remarks.append("\(key.warning) (\(cause.message)); \(advice)")
     }
 }

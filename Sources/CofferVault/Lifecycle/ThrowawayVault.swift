@@ -16,7 +16,8 @@ package final class ThrowawayVault: Sendable {
         let folder = try Path.makeTemporaryFolder()
         do {
             vault = try Vault.create(
-                in: WalletDirectory(folder: folder), passphrase: enclave.kind == .pkcs11 ? pin : Passphrase(.random(count: 32)),
+                in: WalletDirectory(folder: folder),
+                passphrase: enclave.kind == .pkcs11 ? pin : Passphrase(.random(count: 32)),
                 recoveryFile: nil,
                 options: WalletOptions(enclave: enclave, keychain: keychain, kdfCost: .low))
         } catch {

@@ -32,7 +32,8 @@ extension Vault {
     }
 
     static func open(
-        _ directory: WalletDirectory, storage: Storage, machine: Machine, with unlocked: UnlockedKey, passphrase: Passphrase
+        _ directory: WalletDirectory, storage: Storage, machine: Machine, with unlocked: UnlockedKey,
+        passphrase: Passphrase
     ) throws -> Vault {
         let manifest = try Manifest.unverified(storage.keychain.manifestData())
         let entry = try manifest.entry(for: unlocked.id, on: machine, isRecovery: unlocked.isRecovery)
@@ -49,7 +50,8 @@ extension Vault {
                 "the manifest does not hold the authentication key of the wallet \(machine.walletID)")
         }
         let vault = try Vault(
-            directory: directory, storage: storage, authentication: authentication, unlocked: unlocked, passphrase: passphrase)
+            directory: directory, storage: storage, authentication: authentication, unlocked: unlocked,
+            passphrase: passphrase)
         _ = try vault.records.snapshot()
         try vault.journal.reader.checkFormat()
         if machine.stage == .joining, !unlocked.isRecovery { try vault.machines.finishJoining(with: unlocked) }

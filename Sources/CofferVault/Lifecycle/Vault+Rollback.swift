@@ -34,7 +34,8 @@ extension Vault {
 
             // The manifest moves past all that was seen, and no machine's file moves back: so the manifests of the lost
             // stretch, which are still authentic, stay too old to be put back.
-            let journalled = try CheckedJournal(reader: storage.journal, authentication: authentication).last()?.generation
+            let journalled = try CheckedJournal(reader: storage.journal, authentication: authentication).last()?
+                .generation
             manifest.generation = max(generation, machine.generation, journalled ?? 0) + 1
             guard
                 try storage.keychain.write(

@@ -76,7 +76,9 @@ extension Vault {
     ) throws -> RotationReport {
         let directory = WalletDirectory(folder: folder)
         let recoveryKey = UnlockedKey(recoveryKey: try RecoveryFile.read(recoveryFile))
-        if try directory.load() == nil, try directory.holdsEmbeddedKeychain() { try reclaim(directory, with: recoveryKey) }
+        if try directory.load() == nil, try directory.holdsEmbeddedKeychain() {
+            try reclaim(directory, with: recoveryKey)
+        }
         _ = try directory.machine()
         return try directory.exclusively {
             let machine = try directory.machine()

@@ -98,7 +98,9 @@ extension Vault {
         guard kind == .key else { return nil }
         return try records.withSnapshot { snapshot in
             // Read again after the snapshot, in case a rotation has passed since the listing.
-            guard let record = try records.read(KeyRecord.self, item.name.account).value.flatMap(snapshot.manifest.applied)
+            guard
+                let record = try records.read(KeyRecord.self, item.name.account).value.flatMap(
+                    snapshot.manifest.applied)
             else { return nil }
             if let lacking = snapshot.manifest.enclaveKeys.first(where: {
                 $0.isActive && record.envelope(for: $0.id) == nil

@@ -14,7 +14,9 @@ import CofferSystem
 
 extension Vault {
     /// Makes a wallet, and a recovery key in a new file if one is named.
-    package static func create(in directory: WalletDirectory, passphrase: Passphrase, recoveryFile: String?, options: WalletOptions)
+    package static func create(
+        in directory: WalletDirectory, passphrase: Passphrase, recoveryFile: String?, options: WalletOptions
+    )
         throws -> Vault
     {
         let creation = WalletCreation(directory: directory, options: options, passphrase: passphrase)
@@ -32,12 +34,15 @@ extension Vault {
                 writtenFile = recoveryFile
                 manifest.enclaveKeys.append(
                     try EnclaveKeyEntry(
-                        key, kind: EnclaveKeyInfo.recoveryKind, isActive: true, authentication: vault.records.authentication))
+                        key, kind: EnclaveKeyInfo.recoveryKind, isActive: true,
+                        authentication: vault.records.authentication))
                 return manifest
             }
         } catch {
             // A recovery file that opens nothing must not end up in a safe.
-            if let writtenFile, (try? Path.status(of: Path.join(directory.folder ?? "", WalletDirectory.machineFile)) == nil) == true {
+            if let writtenFile,
+                (try? Path.status(of: Path.join(directory.folder ?? "", WalletDirectory.machineFile)) == nil) == true
+            {
                 try? Path.remove(writtenFile)
             }
             throw error
@@ -122,12 +127,15 @@ struct WalletCreation {
 
         let unlocked = try UnlockedKey.makePending(in: source, directory: directory)
         let vault = try Vault(
-            directory: directory, storage: storage, authentication: authentication, unlocked: unlocked, passphrase: passphrase)
+            directory: directory, storage: storage, authentication: authentication, unlocked: unlocked,
+            passphrase: passphrase)
         let entry = try EnclaveKeyEntry(
             unlocked.key, kind: source.spec.kind.rawValue, isActive: true, authentication: authentication)
         var manifest = try fill(vault, entry)
         let carried = manifest.carried.take()
-        guard try storage.keychain.write([vault.records.put(manifest)], expecting: [Expectation(Manifest.name, holds: nil)])
+        guard
+            try storage.keychain.write(
+                [vault.records.put(manifest)], expecting: [Expectation(Manifest.name, holds: nil)])
         else { throw taken }
         let first = JournalDraft(action, by: .operator, details: ["enclaveKey": .string(entry.id)])
         try vault.journal.begin(
@@ -148,7 +156,9 @@ struct WalletCreation {
         let manifest = try storage.keychain.read(Manifest.name).map(Manifest.unverified)
         let machines = manifest?.enclaveKeys.filter { !$0.isRecovery }.map(\.id)
         if let id = slot.id, machines ?? [id] == [id] { try storage.erase() }
-        if slot.spec == source.spec, try directory.isFolder(slot.folder) { try source.enclave.destroyKey(label: slot.label) }
+        if slot.spec == source.spec, try directory.isFolder(slot.folder) {
+            try source.enclave.destroyKey(label: slot.label)
+        }
     }
 
     /// Removes what this run made. Files that it found stay, whatever they hold.
@@ -157,6 +167,8 @@ struct WalletCreation {
         try clear(machine, source: source)
         guard found.isEmpty else { return }
         // The machine's file goes last: a keychain without one looks like a wallet that has lost it.
-        for name in try directory.databaseFiles() + [WalletDirectory.journalPinFile, WalletDirectory.machineFile] { try Path.remove(Path.join(folder, name)) }
+        for name in try directory.databaseFiles() + [WalletDirectory.journalPinFile, WalletDirectory.machineFile] {
+            try Path.remove(Path.join(folder, name))
+        }
     }
 }

@@ -4,6 +4,7 @@ import CofferEncoding
 import CofferJournal
 import CofferRecords
 import CofferSecrets
+import CofferStorage
 
 // Reaching the enclave that holds a named key.
 extension NamedKeyManager {
@@ -76,7 +77,9 @@ extension NamedKeyManager {
             let secret = try records.authentication.derivedKey(for: "named key \(record.id)").bytes
             return try spec.open(passphrase: access.passphrase.asking { secret }, cost: .low)
         }
-        if let source = try access.enclaveKey(for: records.snapshot()).source, source.spec == spec { return source.enclave }
+        if let source = try access.enclaveKey(for: records.snapshot()).source, source.spec == spec {
+            return source.enclave
+        }
         return try devices.openAttachedToken(spec)
     }
 

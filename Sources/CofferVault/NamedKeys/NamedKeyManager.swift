@@ -29,7 +29,9 @@ package struct NamedKeyManager: Sendable {
             edit.changes = [try records.put(record)]
             return stored.value
         }
-        if let stray, try records.directory.isFolder(stray.folder), case .found(let enclave) = try location(of: stray) { try enclave.destroyKey(label: stray.id) }
+        if let stray, try records.directory.isFolder(stray.folder), case .found(let enclave) = try location(of: stray) {
+            try enclave.destroyKey(label: stray.id)
+        }
 
         let enclave = try open(record.enclave, for: record)
         let handle = try enclave.makeKey(label: record.id, for: record.enclavePurpose)
@@ -61,7 +63,9 @@ package struct NamedKeyManager: Sendable {
         let snapshot = try records.snapshot()
         var keys: [NamedKey] = []
         try records.keychain.forEachPage(of: ItemKind.p256.service) { page in
-            keys += try page.compactMap { try records.read(NamedKeyRecord.self, $0.name.account, in: snapshot).value?.key }
+            keys += try page.compactMap {
+                try records.read(NamedKeyRecord.self, $0.name.account, in: snapshot).value?.key
+            }
         }
         return keys
     }
@@ -115,7 +119,8 @@ package struct NamedKeyManager: Sendable {
 
     func namedKeyRecord(_ name: String) throws -> (key: NamedKey, record: NamedKeyRecord) {
         try checkedName(name, of: "P-256 key")
-        guard let record = try records.withSnapshot({ try records.read(NamedKeyRecord.self, name, in: $0).value }), let key = record.key
+        guard let record = try records.withSnapshot({ try records.read(NamedKeyRecord.self, name, in: $0).value }),
+            let key = record.key
         else {
             throw Self.noNamedKey(name)
         }

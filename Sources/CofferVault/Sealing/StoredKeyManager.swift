@@ -58,7 +58,8 @@ package struct StoredKeyManager: Sendable {
 
     private func stored(_ type: String, label: String) throws -> SecretBytes? {
         try checkedName(label, of: "stored key")
-        guard let record = try records.withSnapshot({ try records.read(StoredKeyRecord.self, label, in: $0).value }) else { return nil }
+        guard let record = try records.withSnapshot({ try records.read(StoredKeyRecord.self, label, in: $0).value })
+        else { return nil }
         guard record.type == type else {
             throw CofferError(
                 .badInput, "the key stored as \"\(label)\" is of the type \(record.type.quoted), not \(type.quoted)",

@@ -27,7 +27,9 @@ package struct WalletSealer: Sealing {
             throw CofferError.newerFormat(of: "the sealed data", format: Int(sealed[3]), known: Int(Self.sealVersion))
         }
         guard sealed[4..<header.count] == header[4...] else {
-            throw CofferError.sealBroken("is for the wallet \(Array(sealed[4..<header.count]).hex), and this is \(records.authentication.walletID.hex)")
+            throw CofferError.sealBroken(
+                "is for the wallet \(Array(sealed[4..<header.count]).hex), and this is \(records.authentication.walletID.hex)"
+            )
         }
         guard let bytes = try sealingKey().open(sealed, headerCount: header.count) else {
             throw CofferError.sealBroken()

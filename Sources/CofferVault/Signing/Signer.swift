@@ -96,7 +96,8 @@ package struct SignedJobs<Output: Sendable>: Sendable {
         let details = JSON.members(["hash": .string(hash), "intent": job.subject.intent?.signedJSON])
         return (
             output,
-            JournalDraft(job.subject.action, outcome: .signed, key: job.subject.keys.first, by: principal, details: details)
+            JournalDraft(
+                job.subject.action, outcome: .signed, key: job.subject.keys.first, by: principal, details: details)
         )
     }
 }

@@ -1,6 +1,12 @@
 import Coffer
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// A backup passes its check only if it is the one that was written, in whatever spelling of its JSON.
 struct BackupTarget: FuzzTarget {
     static let name = "backup"
