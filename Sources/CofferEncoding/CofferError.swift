@@ -26,9 +26,11 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     /// The kind of failure.
     public let code: Code
     /// The cause, as one clause for a person to read.
-    public private(set) var message: String
+    public var message: String { cause.plain }
     /// What to do about it.
-    public let hint: String
+    public var hint: String { advice.plain }
+    /// The message and the hint, with their remedies not yet put into words. Use these to build one error from another.
+    package private(set) var cause: Phrase, advice: Phrase
     /// Whether an enclave rejected the passphrase. It must not be tried again, since devices count wrong tries.
     package private(set) var isWrongPassphrase: Bool = false
     /// Whether the input was refused for its size alone.
@@ -38,9 +40,17 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
 
     /// Makes an error. Neither text may hold a secret.
     public init(_ code: Code, _ message: String, hint: String) {
-        self.code = code
-        self.message = message
-        self.hint = hint
+        self.init(code, message, advice: "\(hint)")
+    }
+
+    /// Makes an error whose hint names a ``Remedy``.
+    package init(_ code: Code, _ message: String, advice: Phrase) {
+        self.init(code, cause: "\(message)", advice: advice)
+    }
+
+    /// Makes an error whose message, too, may name a ``Remedy``.
+    package init(_ code: Code, cause: Phrase, advice: Phrase) {
+        (self.code, self.cause, self.advice) = (code, cause, advice)
     }
 
     /// The message, followed by the hint.
@@ -57,7 +67,14 @@ extension CofferError {
     @usableFromInline
     package func at(_ place: String) -> CofferError {
         var error = self
-        error.message = "\(place): \(message)"
+        error.cause = "\(place): \(cause)"
+        return error
+    }
+
+    /// The same error, with its remedies in the words of `wording`.
+    package func worded(_ wording: Phrase.Wording) -> CofferError {
+        var error = self
+        (error.cause, error.advice) = ("\(cause.text(wording))", "\(advice.text(wording))")
         return error
     }
 

@@ -91,7 +91,7 @@ package struct RevokeClientRequest: ChangeRequest {
 extension Manifest {
     fileprivate func index(ofClient name: String) throws -> Int {
         guard let index = clients.firstIndex(where: { $0.name == name }) else {
-            throw CofferError(.notFound, "there is no client \(name.quoted)", hint: "run `coffer client list`")
+            throw CofferError(.notFound, "there is no client \(name.quoted)", advice: "\(.listClients)")
         }
         return index
     }

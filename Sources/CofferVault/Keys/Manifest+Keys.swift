@@ -22,7 +22,7 @@ extension Manifest {
         guard history.has(key.version) else { throw CofferError.noKey(key.reference) }
         guard !history.disabled.contains(key.version) else {
             throw CofferError(
-                .refused, "the key \(key.reference) is disabled", hint: "run `coffer key enable \(key.reference)`")
+                .refused, "the key \(key.reference) is disabled", advice: "\(.enableKey, key.reference)")
         }
     }
 
@@ -37,6 +37,6 @@ extension Manifest {
 
 extension CofferError {
     package static func noKey(_ reference: String) -> CofferError {
-        CofferError(.notFound, "there is no key \(reference.quoted)", hint: "run `coffer key list`")
+        CofferError(.notFound, "there is no key \(reference.quoted)", advice: "\(.listKeys)")
     }
 }
