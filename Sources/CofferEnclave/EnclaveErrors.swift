@@ -8,12 +8,12 @@ extension CofferError {
     static func damagedKey(of enclave: String) -> CofferError {
         CofferError(
             .damaged, "\(enclave)'s key is damaged, or comes from a newer Coffer",
-            hint: "use the newest Coffer, or run `coffer recover`")
+            advice: "use the newest Coffer, or \(.recover)")
     }
 
     static func enclaveKeyGone(_ cause: String) -> CofferError {
         CofferError(
-            .locked, cause, hint: "use the device that has the key, or run `coffer recover` with the recovery file")
+            .locked, cause, advice: "use the device that has the key, or \(.recover) with the recovery file")
     }
 
     static func labelTaken(_ label: String, in enclave: String) -> CofferError {

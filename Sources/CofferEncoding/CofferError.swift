@@ -54,7 +54,10 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The message, followed by the hint.
-    public var description: String { "\(message) (\(hint))" }
+    public var description: String { phrase.plain }
+
+    /// The description, with its remedies not yet put into words.
+    package var phrase: Phrase { "\(cause) (\(advice))" }
 }
 
 extension CofferError {
@@ -79,8 +82,8 @@ extension CofferError {
     }
 
     /// The `locked` error of an enclave that has turned down its passphrase or PIN.
-    package static func wrongPassphrase(_ message: String, hint: String) -> CofferError {
-        var error = CofferError(.locked, message, hint: hint)
+    package static func wrongPassphrase(_ message: String, hint: Phrase) -> CofferError {
+        var error = CofferError(.locked, message, advice: hint)
         error.isWrongPassphrase = true
         return error
     }

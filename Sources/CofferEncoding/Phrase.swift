@@ -9,17 +9,25 @@ package struct Phrase: Hashable, Sendable, ExpressibleByStringInterpolation, Str
     private struct Part: Hashable {
         var remedy: Remedy?
         /// The subject of the remedy or, if there is none, the words themselves.
-        let text: String
+        var text: String
     }
 
     private var parts: [Part] = []
 
-    package init(stringLiteral text: String) { parts = [Part(text: text)] }
+    package init(stringLiteral text: String) { appendLiteral(text) }
     package init(stringInterpolation phrase: Phrase) { self = phrase }
     package init(literalCapacity: Int, interpolationCount: Int) {}
-    package mutating func appendLiteral(_ text: String) { parts += text.isEmpty ? [] : [Part(text: text)] }
     package mutating func appendInterpolation(_ value: some CustomStringConvertible) { appendLiteral("\(value)") }
-    package mutating func appendInterpolation(_ phrase: Phrase) { parts += phrase.parts }
+    package mutating func appendInterpolation(_ phrase: Phrase) { for part in phrase.parts { append(part) } }
+    package mutating func appendLiteral(_ text: String) { if !text.isEmpty { append(Part(text: text)) } }
+
+    /// Neighbouring words are joined, so that phrases that read the same are equal.
+    private mutating func append(_ part: Part) {
+        guard part.remedy == nil, let last = parts.indices.last, parts[last].remedy == nil else {
+            return parts.append(part)
+        }
+        parts[last].text += part.text
+    }
 
     /// Adds a remedy. Its subject, such as the name of a key, is what a command would take as its argument.
     package mutating func appendInterpolation(_ remedy: Remedy, _ subject: String = "") {
@@ -36,4 +44,8 @@ package struct Phrase: Hashable, Sendable, ExpressibleByStringInterpolation, Str
 
     /// Whether the text names this remedy.
     package func names(_ remedy: Remedy) -> Bool { parts.contains { $0.remedy == remedy } }
+}
+
+extension Phrase: CustomStringConvertible {
+    package var description: String { plain }
 }

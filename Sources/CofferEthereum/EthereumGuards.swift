@@ -42,16 +42,16 @@ public struct EthereumGuards: Hashable, Sendable {
         if intent.isUnprotected && !allowsUnprotected {
             throw CofferError(
                 .refused, "the \"chainId\" is missing or zero, so the signature would not be bound to one chain",
-                hint: "give the chain's id, or pass --allow-unprotected")
+                advice: "give the chain's id, or \(.allowUnprotected)")
         }
         if let maxFee, intent.greatestFee > maxFee {
             throw CofferError(
                 .refused, "the fee could reach \(intent.greatestFeeInWords), which is over the cap of \(maxFee)",
-                hint: "check that the prices are in wei, or raise the cap with --max-fee")
+                advice: "check that the prices are in wei, or \(.raiseGasCap)")
         }
         if let burn = intent.burn, !allowsBurn {
             throw CofferError(
-                .refused, burn.description, hint: "check the recipient; if the burn is meant, pass --allow-burn")
+                .refused, burn.description, advice: "check the recipient; if the burn is meant, \(.allowBurn)")
         }
     }
 }

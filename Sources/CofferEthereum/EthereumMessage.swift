@@ -28,7 +28,7 @@ public struct EthereumMessage: Hashable, Sendable {
         let text = encoding == .utf8 ? saved[markCount...] : try SavedText.utf8(saved)[...]
         guard let bytes = Hex.decode(spaced: text) else {
             throw CofferError(
-                .badInput, "the message is not hex", hint: "write two hex digits for each byte, or leave out --hex")
+                .badInput, "the message is not hex", advice: "write two hex digits for each byte, or \(.signText)")
         }
         try SizeLimit.message.check(bytes.count)
         self.init(bytes: bytes)

@@ -12,6 +12,13 @@ package struct FixtureResult: Sendable {
         do { try work() } catch { failure = CofferError(error) }
         duration = .now - start
     }
+
+    /// The same result, with the remedies of its failure in the words of `wording`.
+    package func worded(_ wording: Phrase.Wording) -> FixtureResult {
+        var result = self
+        result.failure = failure?.worded(wording)
+        return result
+    }
 }
 
 /// The results of a run as text, JSON and JUnit XML. Each form escapes users' text.

@@ -47,7 +47,7 @@ public final class FixtureRunner: Sendable {
         guard let expectation = request.expectation else {
             throw CofferError(
                 .badInput, "it has neither \"expect\" nor \"expectError\"",
-                hint: "add one, or run `coffer fixtures record`")
+                advice: "add one, or \(.recordFixture)")
         }
         switch (expectation, try outcome(of: request)) {
         case (.output(let expected), .success(let output)):

@@ -72,11 +72,11 @@ package final class JournalClock: Sendable {
         let now = SystemClocks.now()
         let reckoned = JournalPin.unverified(in: folder)?.anchor?.reckoned(at: now)
         let time = max(last.clock, reckoned ?? now.wall + last.skew) - last.skew
-        let hint = "set the system's clock right; if it is right, run `coffer repin --clock`"
+        let advice: Phrase = "set the system's clock right; if it is right, \(.repinClock)"
         if abs(time - now.wall) > 60_000 {
             let relation = time > now.wall ? "has run ahead of" : "is behind"
             let times = "it shows \(WallClock.timestamp(time)) at \(WallClock.timestamp(now.wall))"
-            return [Finding(.warning, "the journal's clock \(relation) the system's: \(times)", hint: hint)]
+            return [Finding(.warning, "the journal's clock \(relation) the system's: \(times)", advice: advice)]
         }
         guard last.milliseconds > now.wall + 60_000 else {
             return [Finding(.fine, "the journal's clock agrees with the system's")]

@@ -155,7 +155,7 @@ public struct JournalHead: Hashable, Sendable, CustomStringConvertible {
             mac.count == 32
         else {
             throw CofferError(
-                .badInput, "that is not a journal head", hint: "give the line that `coffer journal head` printed")
+                .badInput, "that is not a journal head", advice: "give \(.savedHead)")
         }
         self.init(sequence: sequence, mac: mac.hex)
     }

@@ -63,7 +63,7 @@ extension CofferError {
         CofferError(
             .damaged,
             "the journal no longer holds entry \(seen.sequence), which this machine has seen: it was cut short or changed",
-            hint: "bring back the newest journal; if you rolled it back on purpose, see `coffer repin --help`")
+            advice: "bring back the newest journal; if you rolled it back on purpose, \(.repin)")
     }
 
     static let emptyJournal: CofferError = .damaged("the journal is empty: it was cut short or replaced")

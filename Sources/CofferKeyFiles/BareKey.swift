@@ -43,9 +43,10 @@ struct BareKey {
             // memory.
             let longLines = text.indices.split { text[$0].isLineEnd }.count { $0.count >= 51 }
             if longLines > 1, characters.count > 112 || !characters.part(1...).begins(with: "prv") {
-                return reject(
+                return CofferError(
+                    .badInput,
                     "the file has \(longLines) lines as long as a key, and should hold one key",
-                    "import one at a time, or a table with name and key columns with --batch")
+                    advice: "import one at a time, or a table with name and key columns \(.asBatch)")
             }
             return hexError(characters) ?? base58Error(characters)
                 ?? reject(

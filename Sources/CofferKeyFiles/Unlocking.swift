@@ -16,7 +16,7 @@ func unlock<Value>(_ subject: String, with password: SecretBytes?, _ attempt: (S
     }
     guard password != nil else {
         throw CofferError(
-            .badInput, "\(subject) is encrypted, and no password was given", hint: "give it with --password-file")
+            .badInput, "\(subject) is encrypted, and no password was given", advice: "\(.givePassword)")
     }
     let hasPadding = typed.withBytes { $0.trimmed.count != $0.count }
     throw CofferError(

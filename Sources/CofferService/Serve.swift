@@ -28,7 +28,8 @@ package func serve(
         let node = try options.upstream.map { try HTTPNode(url: $0, timeout: options.upstreamTimeout) }
         let chainID = try node?.chainID(expecting: options.chainID) ?? options.chainID
         let service = try Service(
-            engine: open(), chainID: chainID, node: node, version: options.version, log: Log(to: .standardError))
+            engine: open(), chainID: chainID, node: node, version: options.version,
+            log: Log(to: .standardError, wording: options.wording))
 
         let stop = try WakeupPipe()
         Supervisor.wakeOnStop(stop)

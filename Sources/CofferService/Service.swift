@@ -30,7 +30,7 @@ final class Service: RequestHandler {
         self.log = log
         upstream = node.map { [workers] in Upstream(node: $0, engine: engine, chainID: chainID, workers: workers) }
         readiness = try Readiness(of: engine, log: log)
-        for warning in engine.warnings {
+        for warning in engine.warnings.map({ $0.worded(log.wording) }) {
             log.event(
                 "warning", .members(["message": .string(warning.message), "hint": warning.hint.map(JSON.string)]))
         }

@@ -5,6 +5,8 @@ import CofferHTTP
 package struct ServiceOptions: Sendable {
     let address: ListenAddress
     let version: String
+    /// How the log words a remedy. Answers to clients keep the library's words.
+    let wording: Phrase.Wording
     package var tls: TLSFiles?
     package var allowsPlainHTTP: Bool = false
     package var chainID: UInt256?
@@ -14,7 +16,8 @@ package struct ServiceOptions: Sendable {
     package var timeout: Duration = .seconds(30)
     package var upstreamTimeout: Duration = .seconds(10)
 
-    package init(address: ListenAddress, version: String) {
+    package init(address: ListenAddress, version: String, wording: @escaping Phrase.Wording) {
+        self.wording = wording
         self.address = address
         self.version = version
     }

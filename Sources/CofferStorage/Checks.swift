@@ -4,7 +4,7 @@ import CofferEncoding
 
 extension CofferError {
     static func damagedStore(_ message: String) -> CofferError {
-        CofferError(.damaged, message, hint: "keep the store as it is, and run `coffer restore` into a new wallet")
+        CofferError(.damaged, message, advice: "keep the store as it is, and \(.restore) into a new wallet")
     }
 
     static func newerSchema(of store: String, version: Int) -> CofferError {
@@ -68,6 +68,6 @@ extension JournalBatch {
     }
 
     private static func mistake(_ reason: String) -> CofferError {
-        CofferError(.failed, "cannot append to the journal: \(reason)", hint: "run `coffer journal verify`")
+        CofferError(.failed, "cannot append to the journal: \(reason)", advice: "\(.verifyJournal)")
     }
 }

@@ -7,7 +7,7 @@ struct WalletID: Sendable {
     init(_ digits: String) throws {
         guard let bytes = Hex.decode(digits), bytes.count == 16 else {
             throw CofferError(
-                .badInput, "the wallet id \(digits.quoted) is not 32 hex digits", hint: "`coffer status` shows the id")
+                .badInput, "the wallet id \(digits.quoted) is not 32 hex digits", advice: "\(.status) shows the id")
         }
         self.bytes = bytes
     }

@@ -30,7 +30,7 @@ import Testing
 
     @Test func `changed fingerprints point to recover, unless the prompt was cancelled`() {
         let killed = AppleFailure(domain: "CryptoTokenKit", code: -3).explained(enrolmentHasChanged: true)
-        #expect(killed.message.has("fingerprints have changed") && killed.hint.has("coffer recover"))
+        #expect(killed.message.has("fingerprints have changed") && killed.advice.names(.recover))
         #expect(
             AppleFailure(domain: "CryptoTokenKit", code: -4).explained(enrolmentHasChanged: true).message.has(
                 "cancelled"))

@@ -179,7 +179,7 @@ struct HardwareConformance {
         let handle = try device.newKey().handle
         let error = failure { try other.open().openKey(handle) }
         #expect(error?.code == .locked)
-        #expect(error?.hint.has("coffer recover") == true)
+        #expect(error?.advice.names(.recover) == true)
     }
 
     @Test(arguments: BackEnd.hardware)
@@ -189,7 +189,7 @@ struct HardwareConformance {
         try device.wipe()
         for error in [failure { try key.agreesWithOpenSSL() }, failure { try device.open().openKey(handle) }] {
             #expect(error?.code == .locked)
-            #expect(error?.hint.has("coffer recover") == true)
+            #expect(error?.advice.names(.recover) == true)
         }
         #expect(try device.newKey().key.agreesWithOpenSSL())
     }

@@ -124,7 +124,7 @@ extension BitcoinDescriptor {
                 else {
                     throw CofferError.descriptor(
                         "has another key than ours after the origin \(key.origin)",
-                        hint: "take the key with its origin from `coffer btc xpub`")
+                        hint: "take the key with its origin from \(.accountKey)")
                 }
                 held = held ?? own.version
             } else if key.extended == nil {
@@ -133,7 +133,7 @@ extension BitcoinDescriptor {
         }
         guard let version = source.versions.first(where: { $0.number == held }) else {
             throw CofferError.descriptor(
-                "does not hold this key", hint: "put in the key with its [origin], as `coffer btc xpub` prints it")
+                "does not hold this key", hint: "put in the key with its [origin], \(.asAccountKey)")
         }
         return version
     }

@@ -39,7 +39,7 @@ enum DescriptorChecksum {
 
 extension CofferError {
     /// `problem` must not repeat the descriptor's text, which may hold a secret.
-    static func descriptor(_ problem: String, hint: String = "check it against BIP-380 to BIP-387") -> CofferError {
-        CofferError(.badInput, "the descriptor \(problem)", hint: hint)
+    static func descriptor(_ problem: String, hint: Phrase = "check it against BIP-380 to BIP-387") -> CofferError {
+        CofferError(.badInput, "the descriptor \(problem)", advice: hint)
     }
 }

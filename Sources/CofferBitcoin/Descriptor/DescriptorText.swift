@@ -9,7 +9,7 @@ enum DescriptorText {
         guard !descriptors.contains(where: holdsPrivateKey) else {
             throw CofferError.descriptor(
                 "holds a private key",
-                hint: "export it with public keys only; private keys go in by `coffer key import`")
+                hint: "export it with public keys only; private keys go in by \(.keyImport)")
         }
         let bodies = try descriptors.map(DescriptorChecksum.body)
         guard let first = bodies.first else { throw CofferError.descriptor("is empty") }

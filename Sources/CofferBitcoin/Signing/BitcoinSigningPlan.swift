@@ -134,7 +134,7 @@ package struct BitcoinSigningPlan: Sendable {
                 .failed,
                 "the transaction would be incomplete: it lacks valid signatures, or has a script that "
                     + "Coffer cannot finish",
-                hint: "leave out --extract, and pass the PSBT to the other signers or to its wallet")
+                advice: "\(.skipExtraction), and pass the PSBT to the other signers or to its wallet")
         }
     }
 

@@ -27,14 +27,14 @@ extension BitcoinReview {
             return psbt.outputs.isEmpty ? .malformed("the PSBT has no outputs") : nil
         }
         if inputs.contains(where: \.namesOurKey), let missingCoin { return missingCoin }
-        func reject(_ detail: String, hint: String) -> CofferError {
-            CofferError(.badInput, "the PSBT has nothing of this key's to sign\(detail)", hint: hint)
+        func reject(_ detail: String, hint: Phrase) -> CofferError {
+            CofferError(.badInput, "the PSBT has nothing of this key's to sign\(detail)", advice: hint)
         }
         if let index = inputs.firstIndex(where: { $0.mismatch != nil }), let mismatch = inputs[index].mismatch {
             return reject(": input \(index) \(mismatch)", hint: "check the descriptor in the wallet that made it")
         }
         if let index = psbt.inputs.firstIndex(where: { $0.coin == nil }) {
-            return reject(": input \(index) does not give its coin", hint: Self.addParents)
+            return reject(": input \(index) does not give its coin", hint: "\(Self.addParents)")
         }
         if psbt.transaction != nil { return reject(": every input is final", hint: "it needs no more signatures") }
         let roots = Set(psbt.inputs.lazy.flatMap(\.derivations).prefix(100).map(\.origin.fingerprint.description))
@@ -43,7 +43,7 @@ extension BitcoinReview {
         }
         return reject(
             ": its inputs are from \(Array(roots.sorted().prefix(5)).listed())",
-            hint: "`coffer key list` shows which key has such a fingerprint")
+            hint: "\(.keyList) shows which key has such a fingerprint")
     }
 
     private static let addParents: String =
@@ -63,14 +63,14 @@ extension BitcoinReview {
 
     private func burnViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         guard !options.allowsBurn, let burn = intent.burn else { return nil }
-        return CofferError(.refused, burn, hint: "check the output; if the burn is meant, pass --allow-burn")
+        return CofferError(.refused, burn, advice: "check the output; if the burn is meant, \(.allowBurn)")
     }
 
     private func sighashViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         for (index, input) in intent.inputs.enumerated() {
             guard let type = input.sighash, type != .all, type != .default else { continue }
-            func refuse(_ problem: String, hint: String) -> CofferError {
-                CofferError(.refused, "input \(index) asks for sighash \(type), \(problem)", hint: hint)
+            func refuse(_ problem: String, hint: Phrase) -> CofferError {
+                CofferError(.refused, "input \(index) asks for sighash \(type), \(problem)", advice: hint)
             }
             guard type.isDefined else { return refuse("which Bitcoin does not define", hint: "ask for ALL") }
             guard !type.coversOneOutput || index < intent.outputs.count else {
@@ -80,7 +80,7 @@ extension BitcoinReview {
             guard options.allowedSighashes.contains(type) else {
                 return refuse(
                     "which lets others change the transaction after it is signed",
-                    hint: "if that is meant, pass --allow-sighash '\(type)'")
+                    hint: "if that is meant, \(.allowSighash, "\(type)")")
             }
         }
         return nil
@@ -96,18 +96,18 @@ extension BitcoinReview {
         guard let index = unproven.first, !options.trustsWitnessUTXO else { return nil }
         return CofferError(
             .refused, "nothing proves the amount of input \(index), so the real fee could be higher",
-            hint: Self.addParents + ", or pass --trust-witness-utxo")
+            advice: "\(Self.addParents), or \(.trustWitnessUTXO)")
     }
 
     private func feeViolation(_ options: BitcoinSigningOptions) -> CofferError? {
         if let fee = intent.fee, let cap = options.maxFee, fee > cap {
             return CofferError(
-                .refused, "the fee of \(fee) is over the cap of \(cap)", hint: "if it is meant, raise --max-fee")
+                .refused, "the fee of \(fee) is over the cap of \(cap)", advice: "if it is meant, \(.raiseFeeCap)")
         }
         if let rate = intent.highestFeeRate, let cap = options.maxFeeRate, rate > cap {
             return CofferError(
                 .refused, "the fee rate could reach \(rate), over the cap of \(cap)",
-                hint: "if it is meant, raise --max-fee-rate")
+                advice: "if it is meant, \(.raiseFeeRateCap)")
         }
         return nil
     }

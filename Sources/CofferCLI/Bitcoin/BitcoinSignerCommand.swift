@@ -53,7 +53,7 @@ extension Command {
             do {
                 try answer()
             } catch let error as CofferError where error.code != .usage {
-                reply(["error": .string(error.description), "code": .string(error.code.rawValue)])
+                reply(["error": .string(error.inCommandWords.description), "code": .string(error.code.rawValue)])
             }
         }
         func reply(_ json: JSON) { call.output.print(line: json.description) }

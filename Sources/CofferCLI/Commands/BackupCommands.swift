@@ -18,7 +18,7 @@ extension Command {
             to: path, skippingDamage: call.has(skipDamaged), progress: call.output.progress("Backing up"))
         call.output.print("Backed up \(backup.keyCount.counted("key")) to \(path.printable)", json: backup.json)
         for damage in backup.skipped { call.output.warn("left out: \(damage.message)") }
-        if let failure = backup.recordingFailure {
+        if let failure = backup.recordingFailure?.inCommandWords {
             call.output.warn("the backup is whole, but the wallet could not record it: \(failure)")
         }
         call.output.warnOfLostNamedKeys(in: backup)

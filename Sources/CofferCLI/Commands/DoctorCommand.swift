@@ -18,10 +18,11 @@ extension Command {
             coffer doctor --enclave tpm:device:/dev/tpmrm0
             """
     ) { call in
-        let diagnostics = Diagnostics(
+        var diagnostics = Diagnostics(
             folder: try call.walletFolder(), enclave: try call.parsed(.enclave, by: EnclaveSpec.init),
             keychain: try call.parsed(.keychain, by: KeychainSpec.init),
             passphraseFile: call[.passphraseFile] ?? environmentValue("COFFER_PASSPHRASE_FILE"))
+        diagnostics.reword(Remedy.command)
         let rows = diagnostics.findings.flatMap { topic, finding in
             [[topic.rawValue, finding.level.rawValue, finding.message]]
                 + (finding.hint.map { [["", "", "hint: \($0)"]] } ?? [])

@@ -137,6 +137,6 @@ extension Output {
     func print(_ report: RotationReport, json: JSON) {
         let key = report.enclaveKey
         print("This machine now has the \(key.kind) enclave key \(key.id)", json: json)
-        report.remarks.forEach(warn)
+        for advice in report.advice { warn(advice.text(Remedy.command)) }
     }
 }

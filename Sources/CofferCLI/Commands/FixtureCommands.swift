@@ -107,7 +107,7 @@ extension Command {
         let runner = try FixtureRunner(command: .coffer, enclave: options.enclave, keychain: options.keychain, pin: pin)
         let results = Result { try body(runner) }
         try runner.close()
-        return FixtureReport(try results.get())
+        return FixtureReport(try results.get().map { $0.worded(Remedy.command) })
     }
 
     private static func print(_ report: FixtureReport, verb: String, isEmpty: Bool, to output: Output) throws {

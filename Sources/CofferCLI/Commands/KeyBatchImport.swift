@@ -63,7 +63,7 @@ private struct ImportCounts {
         case .failed(let error):
             failed += 1
             codes.insert(error.code)
-            let line = error.at(report.place).description
+            let line = error.at(report.place).inCommandWords.description
             if output.isJSON { heldFailures.append(line) } else { output.log(line) }
         }
     }

@@ -45,7 +45,7 @@ extension Command {
         let key = try wallet.namedKey(call.value(name))
         switch try wallet.availability(ofNamedKey: key.name) {
         case .available: break
-        case .outOfReach(let error): call.output.warn(error.description)
+        case .outOfReach(let error): call.output.warn(error.inCommandWords.description)
         case .lost(let error): throw error
         }
         call.output.print(key.publicKey.pem.trimmed, json: key.json)

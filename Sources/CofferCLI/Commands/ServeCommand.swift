@@ -55,7 +55,7 @@ extension Command {
 
     private static func serviceOptions(_ call: Invocation) throws -> ServiceOptions {
         let address = try locating(listen.name) { try ListenAddress(parsing: call.value(listen)) }
-        var options = ServiceOptions(address: address, version: Version.number)
+        var options = ServiceOptions(address: address, version: Version.number, wording: Remedy.command)
         if [tlsCertificate, tlsKey, clientCA].contains(where: call.has) {
             options.tls = try TLSFiles(
                 certificate: call.value(tlsCertificate), key: call.value(tlsKey), clientAuthorities: call[clientCA])

@@ -80,7 +80,7 @@ extension Command {
         guard let first = report.problems.first else { return }
         try call.output.flush()
         let others = report.problems.count - 1
-        throw others == 0 ? first : CofferError(.damaged, "\(first.message) (and \(others) more)", hint: first.hint)
+        throw others == 0 ? first : CofferError(.damaged, "\(first.message) (and \(others) more)", advice: first.advice)
     }
 }
 

@@ -46,7 +46,9 @@ extension Output {
 
     /// Warns of settings that make the keychain's commits unsafe.
     func warn(of vault: Vault) {
-        for finding in vault.warnings { warn(finding.message + (finding.hint.map { ": \($0)" } ?? "")) }
+        for finding in vault.warnings.map({ $0.worded(Remedy.command) }) {
+            warn(finding.message + (finding.hint.map { ": \($0)" } ?? ""))
+        }
     }
 
     func remarkOnRecoveryFile(_ path: String) {

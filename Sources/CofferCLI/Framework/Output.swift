@@ -89,7 +89,7 @@ final class Output {
     /// Discards the result and reports the error. Under --json the remarks are discarded too, so that standard error is
     /// one JSON value.
     func fail(with error: CofferError) {
-        let error = error.worded(Remedy.command)
+        let error = error.inCommandWords
         heldResults = []
         if isJSON { return status.print(error.json.description) }
         flushRemarks()

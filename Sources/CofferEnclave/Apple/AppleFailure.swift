@@ -10,12 +10,12 @@ struct AppleFailure: Sendable {
     private static let status: String = "NSOSStatusErrorDomain"
 
     static let noEnclave: CofferError = CofferError(
-        .locked, "this machine has no Secure Enclave", hint: "choose another enclave, or run `coffer recover`")
+        .locked, "this machine has no Secure Enclave", advice: "choose another enclave, or \(.recover)")
 
     /// Words the failure for the user. A system update can change the enrolment's hash too, so a changed hash is used
     /// only to explain a failure, and never to refuse a key.
     func explained(enrolmentHasChanged: Bool) -> CofferError {
-        let (message, hint): (String, String) =
+        let (message, advice): (String, Phrase) =
             switch (domain, code) {
             case (Self.authentication, -2), (Self.authentication, -4), (Self.authentication, -9), (Self.token, -4),
                 (Self.status, -128):
@@ -29,7 +29,7 @@ struct AppleFailure: Sendable {
                 (
                     "the user was not recognized",
                     enrolmentHasChanged
-                        ? "try again; if a finger was enrolled or removed since the key was made, run `coffer recover`"
+                        ? "try again; if a finger was enrolled or removed since the key was made, \(.recover)"
                         : "try again"
                 )
             case (Self.authentication, -8):
@@ -37,26 +37,26 @@ struct AppleFailure: Sendable {
             case _ where enrolmentHasChanged:
                 (
                     "the enrolled fingerprints have changed, which has killed the enclave key for good",
-                    "run `coffer recover` with the recovery file"
+                    "\(.recover) with the recovery file"
                 )
             case (Self.authentication, -7 ... -5):
                 (
                     "the Mac has no password, or Touch ID is away or has no finger enrolled",
-                    "set it up; if the fingers of a key were removed, run `coffer recover`"
+                    "set it up; if the fingers of a key were removed, \(.recover)"
                 )
             case (Self.token, -3), (Self.token, -6):
                 (
                     "the enclave key was made by another Mac, or this one was erased since",
-                    "run `coffer recover` with the recovery file"
+                    "\(.recover) with the recovery file"
                 )
             case (Self.status, -34018):
                 ("the program lacks an entitlement for the Secure Enclave", "sign it with a keychain access group")
             default:
                 (
                     "the Secure Enclave failed (\(domain.printable) \(code))",
-                    "try again; if it keeps failing, run `coffer recover`"
+                    "try again; if it keeps failing, \(.recover)"
                 )
             }
-        return CofferError(.locked, message, hint: hint)
+        return CofferError(.locked, message, advice: advice)
     }
 }

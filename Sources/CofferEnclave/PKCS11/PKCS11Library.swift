@@ -95,7 +95,7 @@
                 let present = all.isEmpty ? "none at all" : all.prefix(8).map { $0[.token].quoted }.listed()
                 throw CofferError(
                     .locked, "no token fits the PKCS#11 URI; its module has \(present)",
-                    hint: "connect the token; if it was wiped or lost, run `coffer recover`")
+                    advice: "connect the token; if it was wiped or lost, \(.recover)")
             }
             guard matches.count == 1 else {
                 throw CofferError(

@@ -136,7 +136,7 @@
                 guard let slot = try library.slots().first(where: { $0.identity == identity }) else {
                     throw CofferError(
                         .locked, "the token is away",
-                        hint: "connect it and try again; if it was wiped or lost, run `coffer recover`")
+                        advice: "connect it and try again; if it was wiped or lost, \(.recover)")
                 }
                 return slot
             }

@@ -23,12 +23,12 @@
                     hint: "check it before you try again, as a token locks after a few; Coffer does not change PINs")
             }
             let failure = "the token cannot \(action) (PKCS#11 error 0x\(String(code, radix: 16)))"
-            let (kind, message, hint): (CofferError.Code, String, String) =
+            let (kind, message, advice): (CofferError.Code, String, Phrase) =
                 switch code {
                 case CKR_PIN_LOCKED:
                     (
                         .locked, "the token has locked its PIN, after too many wrong ones",
-                        "have its security officer set a new PIN, or run `coffer recover`"
+                        "have its security officer set a new PIN, or \(.recover)"
                     )
                 case CKR_PIN_EXPIRED, CKR_USER_PIN_NOT_INITIALIZED:
                     (.locked, "the token's user PIN has expired or was never set", "set it with the token's own tools")
@@ -40,7 +40,7 @@
                     (.failed, failure, "it must allow P-256 keys, ECDSA, and ECDH whose result can be read")
                 default: (.locked, failure, "check that it is connected, then try again")
                 }
-            return CofferError(kind, message, hint: hint)
+            return CofferError(kind, message, advice: advice)
         }
     }
 #endif

@@ -42,7 +42,7 @@ struct PKCS11URI: Hashable, Sendable {
         guard !words.contains(where: { ["pin-value", "pin-source", "pin="].contains(where: $0.hasPrefix) }) else {
             throw CofferError(
                 .usage, "the PKCS#11 URI has a PIN or its source, but other users can read arguments",
-                hint: "leave out pin-value and pin-source, and give the PIN with --passphrase-file")
+                advice: "leave out pin-value and pin-source, and give the PIN \(.asPassphrase)")
         }
     }
 

@@ -27,7 +27,7 @@ struct SoftwareEnclave: Enclave {
         guard let scalar = try sealingKey(for: handle.blob).openSecret(handle.blob, headerCount: Self.headerCount)
         else {
             throw CofferError.wrongPassphrase(
-                "the passphrase is wrong", hint: "check it; if it is lost, run `coffer recover`")
+                "the passphrase is wrong", hint: "check it; if it is lost, \(.recover)")
         }
         let key = try NISTPrivateKey(curve: .p256, scalar: scalar)
         guard key.publicKey == handle.publicKey else { throw Self.damaged }

@@ -114,7 +114,7 @@
 
         private static let wrongPassphrase: CofferError = .wrongPassphrase(
             "the passphrase is wrong",
-            hint: "check it before you try again, as the TPM locks out after a few; if it is lost, run `coffer recover`"
+            hint: "check it before you try again, as the TPM locks out after a few; if it is lost, \(.recover)"
         )
     }
 #endif

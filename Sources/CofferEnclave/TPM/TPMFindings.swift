@@ -29,7 +29,7 @@
                     findings.append(
                         Finding(
                             .warning, "the TPM is reached without a resource manager, so programs must take turns",
-                            hint: "run `coffer enclave rotate --to tpm:device:/dev/tpmrm0`"))
+                            advice: "\(.rotateToManagedTPM)"))
                 }
                 return findings
             }

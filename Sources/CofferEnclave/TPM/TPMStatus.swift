@@ -22,17 +22,17 @@
         var blamesParameter: Bool { code != nil && raw & 0xC0 == 0xC0 }
 
         func explained(at address: TPMAddress) -> CofferError {
-            let (kind, message, hint): (CofferError.Code, String, String) =
+            let (kind, message, advice): (CofferError.Code, String, Phrase) =
                 switch code {
                 case COFFER_TPM_LOCKOUT:
                     (
                         .locked, "the TPM is locked out, after too many wrong passphrases or losses of power",
-                        "wait (`coffer doctor` says how long), or run `tpm2_dictionarylockout --clear-lockout`"
+                        "wait (\(.diagnosis) says how long), or run `tpm2_dictionarylockout --clear-lockout`"
                     )
                 case COFFER_TPM_BAD_AUTH, COFFER_TPM_HIERARCHY:
                     (
                         .locked, "the TPM does not let Coffer \(action): \(text)",
-                        "its owner hierarchy must be on and have no password; run `coffer doctor`"
+                        "its owner hierarchy must be on and have no password; \(.diagnose)"
                     )
                 case COFFER_TPM_OBJECT_MEMORY, COFFER_TPM_SESSION_MEMORY, COFFER_TPM_SESSION_HANDLES:
                     (
@@ -42,16 +42,16 @@
                 case COFFER_TPM_NV_SPACE:
                     (
                         .failed, "the TPM has no room for another key",
-                        "delete enclave keys that are not in use; `coffer doctor` counts them"
+                        "delete enclave keys that are not in use; \(.diagnosis) counts them"
                     )
                 case nil:
                     (
                         .locked, "cannot reach the TPM at \(address.tcti) to \(action): \(text)",
                         "check that it is there and that this user may open it, then try again"
                     )
-                default: (.locked, "the TPM cannot \(action): \(text)", "run `coffer doctor`, then try again")
+                default: (.locked, "the TPM cannot \(action): \(text)", "\(.diagnose), then try again")
                 }
-            return CofferError(kind, message, hint: hint)
+            return CofferError(kind, message, advice: advice)
         }
 
         private var text: String { String(cString: Tss2_RC_Decode(raw)) }

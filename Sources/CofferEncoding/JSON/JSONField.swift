@@ -10,8 +10,10 @@ package struct JSONField: Sendable {
     }
 
     /// A `badInput` error that reads "the field … `problem`".
-    package func reject(_ problem: String, hint: String) -> CofferError {
-        CofferError(.badInput, "\(path.isEmpty ? "the input" : "the field \(path.quoted)") \(problem)", hint: hint)
+    package func reject(_ problem: String, hint: String) -> CofferError { reject(problem, advice: "\(hint)") }
+
+    package func reject(_ problem: String, advice: Phrase) -> CofferError {
+        CofferError(.badInput, "\(path.isEmpty ? "the input" : "the field \(path.quoted)") \(problem)", advice: advice)
     }
 
     package func string() throws -> String {

@@ -41,8 +41,9 @@ struct BranchPosition {
         guard isKnown else {
             throw CofferError(
                 .refused, "the wallet was restored, and does not know which addresses were given out since its backup",
-                hint: "as the operator, ask for this branch's highest address that was given out by its --index; "
-                    + "or restore again with --skip-addresses N")
+                advice:
+                    "as the operator, ask for this branch's highest address that was given out \(.byIndex); or restore again with \(.skipAddresses)"
+            )
         }
         return end
     }

@@ -116,6 +116,6 @@ extension CofferError {
     static func singleKey(_ key: Key) -> CofferError {
         CofferError(
             .badInput, "the key \(key.reference) is a single key, with one address of each type",
-            hint: "ask for no account, change or index, or use a key made with --hd")
+            advice: "ask for no account, change or index, or use \(.hdKey)")
     }
 }

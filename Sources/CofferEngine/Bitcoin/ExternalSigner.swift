@@ -27,7 +27,7 @@ package struct ExternalSigner {
         guard key.kind == .hd else {
             throw CofferError(
                 .badInput, "the key \(key.reference) is a single key, and Bitcoin Core needs an hd key",
-                hint: "make one with `coffer key new NAME --hd`")
+                advice: "\(.newHDKey)")
         }
         if let fingerprint, fingerprint.lowercased() != key.fingerprint.description {
             throw CofferError(
@@ -95,7 +95,7 @@ package struct ExternalSigner {
         guard index <= Int(highest ?? 0) + BitcoinAccount.indexGap else {
             throw CofferError(
                 .refused, "index \(index) is more than \(BitcoinAccount.indexGap) past the highest on record",
-                hint: "if the wallet really is that far on, record the address with `coffer btc address --index`")
+                advice: "if the wallet really is that far on, \(.recordAddress)")
         }
     }
 

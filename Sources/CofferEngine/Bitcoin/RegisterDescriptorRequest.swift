@@ -77,7 +77,7 @@ extension Vault {
             snapshot.shows(key: key.name, version: key.version ?? 1)
         else {
             throw CofferError(
-                .notFound, "there is no descriptor \(label.quoted)", hint: "add it with `coffer btc register`")
+                .notFound, "there is no descriptor \(label.quoted)", advice: "\(.registerDescriptor)")
         }
         return (
             stored.descriptor,

@@ -29,7 +29,7 @@ package struct AddClientRequest: ChangeRequest {
             guard !manifest.clients.contains(where: { $0.name == name }) else {
                 throw CofferError(
                     .exists, "there is already a client \"\(name)\"",
-                    hint: "choose another name, or run `coffer client rotate \(name)` for a new token")
+                    advice: "choose another name, or \(.rotateToken, name) for a new token")
             }
             if certificate != nil, let other = manifest.clients.first(where: { $0.certificate == client.certificate }) {
                 throw CofferError(

@@ -73,7 +73,7 @@ struct EthereumSigners {
     private mutating func owner(of from: EthereumAddress?) throws -> EthereumSigner {
         guard let address = account.address ?? from else {
             throw CofferError(
-                .badInput, "the field \"from\" is missing, and no key is named", hint: "add it, or give --key NAME")
+                .badInput, "the field \"from\" is missing, and no key is named", advice: "add it, or \(.nameKey)")
         }
         guard from == nil || from == address else {
             throw CofferError(.badInput, "the field \"from\" is not \(address)", hint: "name the key in only one way")
@@ -88,7 +88,7 @@ struct EthereumSigners {
             }
             throw CofferError(
                 .notFound, "no key of the wallet has the address \(address) on record",
-                hint: "if it is a child of an hd key, record it with `coffer eth address NAME --index N`")
+                advice: "if it is a child of an hd key, \(.recordChild)")
         }
         return signer
     }

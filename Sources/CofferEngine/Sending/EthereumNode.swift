@@ -84,7 +84,7 @@ extension EthereumNode {
         guard actual == expected ?? actual, actual != .zero else {
             throw CofferError(
                 .failed, "the node is on chain \(actual), not \(expected.map { "on chain \($0)" } ?? "on a real one")",
-                hint: "check --upstream and --chain-id")
+                advice: "\(.checkChain)")
         }
         return actual
     }

@@ -9,7 +9,7 @@ extension EthereumTransaction {
             return
         }
         guard json.value.array == nil else {
-            throw json.reject("is an array", hint: "give one transaction, or with --batch one on each line")
+            throw json.reject("is an array", advice: "give one transaction, or \(.asBatch) one on each line")
         }
         let fields = try json.object(allowing: Self.fieldNames)
         let data = try fields.aliased("data", "input") { try $0.hex() } ?? []

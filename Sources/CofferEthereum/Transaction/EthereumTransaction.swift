@@ -94,7 +94,7 @@ public struct EthereumTransaction: Hashable, Sendable {
         do {
             try self.init(EthereumInput(text))
         } catch let error as CofferError where EthereumInput.isBatch(text) {
-            throw CofferError(.badInput, error.message, hint: "for a transaction on each line, pass --batch")
+            throw CofferError(.badInput, error.message, advice: "for a transaction on each line, \(.signBatch)")
         }
     }
 

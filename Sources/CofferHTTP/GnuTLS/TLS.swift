@@ -35,9 +35,14 @@ package typealias TLSFiles = (certificate: String, key: String, clientAuthoritie
             func text(_ path: String) throws -> [UInt8] {
                 try SavedText.utf8(File(path: path).readAll(limit: .keyFile)) + [0]
             }
-            certificates = try locating("--tls-cert") { try text(files.certificate) }
-            clientAuthorities = try locating("--client-ca") { try files.clientAuthorities.map(text) }
-            let saved = try locating("--tls-key") { try SecretBytes.contents(ofFile: files.key).asUTF8() }
+            func reading<Value>(_ file: Remedy, _ body: () throws -> Value) throws -> Value {
+                try Result(catching: body).mapError(CofferError.init).mapError {
+                    CofferError($0.code, cause: "\(file): \($0.cause)", advice: $0.advice)
+                }.get()
+            }
+            certificates = try reading(.tlsCertificate) { try text(files.certificate) }
+            clientAuthorities = try reading(.clientAuthority) { try files.clientAuthorities.map(text) }
+            let saved = try reading(.tlsKey) { try SecretBytes.contents(ofFile: files.key).asUTF8() }
             key = try SecretBytes(count: saved.count + 1) { buffer in saved.withBytes { buffer.copyMemory(from: $0) } }
             try scrubbing(.deep, check)
         }
@@ -56,8 +61,10 @@ package typealias TLSFiles = (certificate: String, key: String, clientAuthoritie
             }
             guard status >= 0 else {
                 throw CofferError(
-                    .badInput, "--tls-cert and --tls-key cannot be used: \(String(cString: gnutls_strerror(status)))",
-                    hint: "give the server's certificate, then its issuers, and its own key with no password, in PEM")
+                    .badInput,
+                    cause:
+                        "\(.tlsCertificate) and \(.tlsKey) cannot be used: \(String(cString: gnutls_strerror(status)))",
+                    advice: "give the server's certificate, then its issuers, and its own key with no password, in PEM")
             }
             let count = clientAuthorities?.withUnsafeBytes { authorities in
                 var authorities = Self.datum(authorities)
@@ -65,7 +72,8 @@ package typealias TLSFiles = (certificate: String, key: String, clientAuthoritie
             }
             guard count ?? 1 > 0 else {
                 throw CofferError(
-                    .badInput, "--client-ca holds no certificate", hint: "give the clients' authority, in PEM")
+                    .badInput, cause: "\(.clientAuthority) holds no certificate",
+                    advice: "give the clients' authority, in PEM")
             }
         }
 

@@ -230,7 +230,7 @@
             .failed, "the connection closed before the answer was sent", hint: "check the client's timeout")
 
         fileprivate static func slow(after time: Duration) -> CofferError {
-            CofferError(.badInput, "the request took more than \(time) to come", hint: "raise --timeout")
+            CofferError(.badInput, "the request took more than \(time) to come", hint: "raise the service's timeout")
         }
 
         fileprivate static func late(after time: Duration) -> CofferError {

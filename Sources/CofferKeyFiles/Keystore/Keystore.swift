@@ -105,7 +105,7 @@ package struct Keystore {
         if let extra = text[outline.end...].firstIndex(where: { $0.isASCIILetter || $0.isASCIIDigit }) {
             throw CofferError(
                 .badInput, "line \(text.line(at: extra)): more text follows the JSON object",
-                hint: "put each keystore in a file of its own, and import their folder with --batch")
+                advice: "put each keystore in a file of its own, and import their folder \(.asBatch)")
         }
         guard let crypto = try outline.object("crypto"), try crypto.range(of: "kdfparams") != nil else {
             let kind =

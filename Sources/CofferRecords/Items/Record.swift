@@ -70,6 +70,6 @@ extension CofferError {
     package static func damaged(_ message: String) -> CofferError {
         CofferError(
             .damaged, message,
-            hint: "keep a copy of the wallet, find out what wrote to it, and if need be run `coffer restore`")
+            advice: "keep a copy of the wallet, find out what wrote to it, and if need be \(.restore)")
     }
 }

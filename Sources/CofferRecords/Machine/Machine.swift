@@ -123,7 +123,7 @@ package struct EnclaveSlot: Equatable, Sendable {
         guard checksum == expectedChecksum, let publicKey = try? NISTPublicKey(x963: publicKey) else {
             throw CofferError(
                 .damaged, "the stored handle of the enclave key is damaged",
-                hint: "run `coffer recover` with the recovery file")
+                advice: "\(.recover) with the recovery file")
         }
         return EnclaveKeyHandle(label: label, purpose: .agreement, publicKey: publicKey, blob: blob)
     }

@@ -23,6 +23,6 @@ extension CofferError {
     static func rolledBack(to generation: Int, but evidence: String) -> CofferError {
         CofferError(
             .damaged, "the manifest is of generation \(generation), but \(evidence): an old one was put back",
-            hint: "bring back the newest keychain; if you rolled it back on purpose, see `coffer repin --help`")
+            advice: "bring back the newest keychain; if you rolled it back on purpose, \(.repin)")
     }
 }

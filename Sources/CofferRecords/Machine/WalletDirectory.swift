@@ -37,16 +37,16 @@ package final class WalletDirectory: Sendable {
         if machine == nil, try !databaseFiles().isEmpty {
             throw CofferError(
                 .damaged, "the wallet in \(place) has lost \(Self.machineFile)",
-                hint:
-                    "run `coffer recover` with the recovery file; unless its keychain is SQLite, run `coffer join` first"
+                advice:
+                    "\(.recover) with the recovery file; unless its keychain is SQLite, \(.join) first"
             )
         }
         throw machine == nil
             ? CofferError(
-                .notFound, "there is no wallet in \(place)", hint: "run `coffer init`, or name another with --wallet")
+                .notFound, "there is no wallet in \(place)", advice: "\(.create), or \(.inAnotherFolder)")
             : CofferError(
                 .notFound, "the wallet in \(place) was never finished",
-                hint: "run the same `coffer init` or `coffer restore` again")
+                advice: "\(.createAgain)")
     }
 
     /// What to record beside a key that is made in `spec`; nil where no device keeps the key.
@@ -131,7 +131,7 @@ package final class WalletDirectory: Sendable {
                 Path.quoted(path), JSON(parsing: File(path: path).readAll(limit: .json)), Machine.init)
         } catch let error as CofferError where error.code == .damaged && !error.isNewerFormat {
             throw CofferError(
-                .damaged, error.message, hint: "move the file aside, and run `coffer recover` with the recovery file")
+                .damaged, error.message, advice: "move the file aside, and \(.recover) with the recovery file")
         }
     }
 }

@@ -11,7 +11,7 @@ package final class ClientRules: Sendable {
         guard manifest.clients.contains(where: { $0.name == client }) else {
             throw CofferError(
                 .refused, "there is no client \(client.quoted): it was revoked, or never added",
-                hint: "run `coffer client list`")
+                advice: "\(.listClients)")
         }
         storedRules = manifest.policy.storedRules.filter { $0.rule.names(client: client) }
         rules = storedRules.map(\.rule)

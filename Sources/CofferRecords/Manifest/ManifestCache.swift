@@ -76,14 +76,14 @@ extension Manifest {
         if retired.contains(id) {
             throw CofferError(
                 .locked, "this machine's enclave key \(id) was retired",
-                hint: "run `coffer join` in a new folder, or `coffer recover`")
+                advice: "\(.joinOrRecover)")
         }
         guard machine.stage == .joining else {
             throw CofferError.damaged("the manifest does not list this machine's enclave key")
         }
         throw CofferError(
             .locked, "this machine is not approved yet",
-            hint: "run `coffer enclave approve \(id)` on a machine that has the wallet")
+            advice: "\(.approve, id) on a machine that has the wallet")
     }
 
     package func noRecoveryKey(_ id: String) -> CofferError {

@@ -26,11 +26,13 @@ final class Log: Sendable {
         var dropped: Int = 0
     }
 
+    let wording: Phrase.Wording
     private let file: File
     private let state: Lock<State> = Lock(State())
 
-    init(to file: File) throws {
+    init(to file: File, wording: @escaping Phrase.Wording) throws {
         self.file = file
+        self.wording = wording
         try startThread(named: "coffer.log") { while true { self.writeWaiting() } }
     }
 
@@ -74,7 +76,7 @@ final class Log: Sendable {
         var (bytes, stamp) = ([UInt8](), (time: 0, text: JSON.null))
         for (time, line) in lines {
             if time != stamp.time { stamp = (time, .string(WallClock.timestamp(time))) }
-            Self.json(of: line, at: stamp.text).write(to: &bytes)
+            json(of: line, at: stamp.text).write(to: &bytes)
             bytes.append(0x0A)
         }
         if (try? file.write(bytes)) == nil { state.withLock { $0.dropped += lines.count } }
@@ -82,7 +84,7 @@ final class Log: Sendable {
     }
 
     /// A request's path and headers are left out: a token could be in either.
-    private static func json(of line: Line, at time: JSON) -> JSON {
+    private func json(of line: Line, at time: JSON) -> JSON {
         switch line {
         case .event(let name, let details):
             guard case .object(let members) = details else { return details }
@@ -95,7 +97,7 @@ final class Log: Sendable {
                 "calls": notes?.calls.map(JSON.integer), "status": .integer(outcome.status),
                 "microseconds": .integer(outcome.duration.wholeMicroseconds),
                 "error": outcome.error.map { .string($0.code.rawValue) },
-                "message": outcome.error.map { .string(String($0.message.prefix(500))) },
+                "message": outcome.error.map { .string(String($0.cause.text(wording).prefix(500))) },
             ])
         }
     }

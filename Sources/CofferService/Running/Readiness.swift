@@ -89,7 +89,7 @@ final class Readiness: Sendable {
 
     private func check(_ part: Component) {
         var failure: CofferError?
-        do { try engine.check(part) } catch { failure = CofferError(error) }
+        do { try engine.check(part) } catch { failure = CofferError(error).worded(log.wording) }
         state.withLock { state in
             state.results[part] = failure
             state.running.remove(part)

@@ -17,20 +17,20 @@ enum SecItemStatus {
     }
 
     static func error(_ status: Int32) -> CofferError {
-        let (code, problem, hint): (CofferError.Code, String, String) =
+        let (code, problem, advice): (CofferError.Code, String, Phrase) =
             switch status {
             case interactionNotAllowed: (.locked, "is locked", "unlock the Mac, then try again")
             case authFailed, userCanceled: (.locked, "was not given permission", "try again, and allow the access")
-            case decode: (.damaged, "has an item that cannot be read", "run `coffer restore` into a new wallet")
+            case decode: (.damaged, "has an item that cannot be read", "\(.restore) into a new wallet")
             case diskFull: (.failed, "is on a full disk", "free some space, then run the command again")
             case notAvailable: (.failed, "is not available", "run Coffer in a user's login session, not as a daemon")
             case missingEntitlement:
                 (
                     .failed, "admits only signed programs",
-                    "sign the program with the keychain-access-groups entitlement, or use `--keychain sqlite`"
+                    "sign the program with the keychain-access-groups entitlement, or use \(.sqliteKeychain)"
                 )
             default: (.failed, "failed", "`security error \(status)` explains the status")
             }
-        return CofferError(code, "Apple's Keychain \(problem) (status \(status))", hint: hint)
+        return CofferError(code, "Apple's Keychain \(problem) (status \(status))", advice: advice)
     }
 }

@@ -23,7 +23,7 @@ struct SQLiteSchema: Sendable {
         guard try Path.status(of: path) != nil else {
             throw CofferError(
                 .damaged, "the wallet's \(subject) \(Path.quoted(path)) is missing",
-                hint: "put the file back, or run `coffer restore` into a new wallet")
+                advice: "put the file back, or \(.restore) into a new wallet")
         }
         let connection = try SQLiteConnection(path: path, name: Path.quoted(path), timeout: timeout)
         let application = try connection.first("PRAGMA application_id") { $0.integer(0) }

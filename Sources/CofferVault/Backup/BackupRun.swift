@@ -58,7 +58,7 @@ struct BackupRun {
         }
         if !skipsDamage, let damage = summary.skipped.first {
             throw CofferError(
-                .damaged, damage.message, hint: "run `coffer verify`; to rescue all that is whole, add --skip-damaged")
+                .damaged, damage.message, advice: "\(.verify); to rescue all that is whole, \(.skipDamage)")
         }
         try writer.finish()
     }

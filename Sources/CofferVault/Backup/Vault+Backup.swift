@@ -39,7 +39,7 @@ extension Vault {
         guard try !records.snapshot().manifest.recoveryKeyIDs.isEmpty else {
             throw CofferError(
                 .refused, "the wallet has no recovery key, so nothing could open a backup",
-                hint: "run `coffer enclave rotate --recovery-out FILE` first")
+                advice: "\(.makeRecoveryKey) first")
         }
         var attempts = 0
         while true {

@@ -93,22 +93,22 @@ extension WalletOptions {
     /// By default a token's short PIN would come to guard a file, and a shared wallet would get a twin that knows
     /// nothing of what the other machines do. So a restore changes the kind of either only if it is told to.
     fileprivate func requireChoices(toRestore manifest: Manifest) throws {
-        var missing: [(reason: String, option: String)] = []
+        var missing: [(reason: String, option: Phrase)] = []
         let hardware = manifest.enclaveKeys.first {
             $0.isActive && !$0.isRecovery && $0.key.kind != EnclaveSpec.Kind.software.rawValue
         }
         if namedEnclave == nil, let hardware {
-            missing.append(("the wallet had a \(hardware.key.kind) enclave", "--enclave SPEC (or `software`)"))
+            missing.append(("the wallet had a \(hardware.key.kind) enclave", "\(.enclaveOption) (or `software`)"))
         }
         if namedKeychain == nil, manifest.keychainKind != .sqlite {
             let reason = manifest.keychainKind.map { "the wallet had a \($0.rawValue) keychain" }
             missing.append(
-                (reason ?? "the backup does not say which keychain the wallet had", "--keychain SPEC (or `sqlite`)"))
+                (reason ?? "the backup does not say which keychain the wallet had", "\(.keychainOption) (or `sqlite`)"))
         }
         guard !missing.isEmpty else { return }
+        let options: Phrase = missing.dropFirst().reduce(missing[0].option) { "\($0) and \($1.option)" }
         throw CofferError(
-            .usage, missing.map(\.reason).listed(),
-            hint: "say where the restored wallet goes, with \(missing.map(\.option).listed())")
+            .usage, missing.map(\.reason).listed(), advice: "say where the restored wallet goes, with \(options)")
     }
 }
 

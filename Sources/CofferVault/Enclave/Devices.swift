@@ -37,16 +37,16 @@ struct Devices {
     /// Logs in to a token that the wallet is not on. A token locks after a few wrong PINs, so one that it turns down is
     /// forgotten.
     func openAttachedToken(_ spec: EnclaveSpec) throws -> any Enclave {
-        let hint = "give it with `coffer p256 attach`"
+        let advice: Phrase = "\(.givePIN)"
         guard let device = try records.directory.machine().attachedDevices.first(where: { $0.spec == spec }),
             let pin = try device.sealedPIN.flatMap({ try pinKey().openSecret($0) })
-        else { throw CofferError(.locked, "this machine has no PIN for the token \(spec)", hint: hint) }
+        else { throw CofferError(.locked, "this machine has no PIN for the token \(spec)", advice: advice) }
         do {
             return try spec.open(passphrase: Passphrase(pin), cost: .low)
         } catch let error as CofferError where error.isWrongPassphrase {
             try records.directory.update { $0.attachedDevices.removeAll { $0 == device } }
             throw CofferError.wrongPassphrase(
-                "the token \(spec) turned down the PIN that was kept for it, which is now forgotten", hint: hint)
+                "the token \(spec) turned down the PIN that was kept for it, which is now forgotten", hint: advice)
         }
     }
 

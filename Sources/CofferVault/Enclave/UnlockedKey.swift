@@ -53,7 +53,7 @@ struct UnlockedKey: Sendable {
     init(currentOf machine: Machine, passphrase: Passphrase) throws {
         guard let slot = machine.current else {
             throw CofferError(
-                .locked, "this machine has no enclave key", hint: "run `coffer recover` or `coffer join` again")
+                .locked, "this machine has no enclave key", advice: "\(.recoverOrJoin) again")
         }
         let handle = try slot.handle()
         try self.init(handle, in: Source(slot.spec, passphrase: passphrase, cost: machine.cost))

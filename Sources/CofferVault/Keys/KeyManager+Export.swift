@@ -35,12 +35,12 @@ extension Key {
         guard isExportable else {
             throw CofferError(
                 .refused, "the key \(reference) was not made exportable",
-                hint: "that cannot be changed: move its funds to a key that was, or keep it with `coffer backup`")
+                advice: "that cannot be changed: move its funds to a key that was, or keep it \(.inBackup)")
         }
         guard kind == .single else {
             throw CofferError(
                 .refused, "\(reference) is an hd key, and a keystore holds only a single key",
-                hint: "keep it with `coffer backup`; its root alone would have none of its addresses")
+                advice: "keep it \(.inBackup); its root alone would have none of its addresses")
         }
     }
 }

@@ -59,7 +59,7 @@ extension KeyManager {
                 guard history.disabled.remove(version) != nil else {
                     throw CofferError(
                         .refused, "the key \(name.account) is still active",
-                        hint: "move its funds, then run `coffer key disable \(reference)`")
+                        advice: "move its funds, then \(.disableKey, reference)")
                 }
                 let record = data.flatMap {
                     try? records.authentication.record(KeyRecord.self, account: name.account, data: $0)
@@ -104,9 +104,9 @@ extension CofferError {
         isReadable
             ? CofferError(
                 .refused, "no backup that the present recovery key opens holds the key \(reference)",
-                hint: "run `coffer backup FILE` first; or add --no-backup to lose it, and all that is paid to it")
+                advice: "\(.backUp) first; or \(.skipBackup) to lose it, and all that is paid to it")
             : CofferError(
                 .refused, "the item of the key \(reference) is damaged or missing, so no backup is known to hold it",
-                hint: "add --no-backup to delete it all the same")
+                advice: "\(.skipBackup) to delete it all the same")
     }
 }

@@ -59,6 +59,6 @@ package struct KeyManager: Sendable {
 extension CofferError {
     static func nameTaken(_ name: String) -> CofferError {
         CofferError(
-            .exists, "there is already a key \(name.quoted)", hint: "choose another name, or run `coffer key rotate`")
+            .exists, "there is already a key \(name.quoted)", advice: "choose another name, or \(.rotateKey)")
     }
 }

@@ -8,8 +8,8 @@ extension Manifest {
         guard !history.deleted.contains(record.key.version) else {
             throw CofferError(
                 .damaged, "the key \(record.key.reference) was deleted, and its item has been put back",
-                hint:
-                    "find out what wrote to the keychain; `coffer key delete \(record.key.reference)` removes it again")
+                advice:
+                    "find out what wrote to the keychain; \(.keyDeletion, record.key.reference) removes it again")
         }
         guard history.has(record.key.version) else { return nil }
         var record = record

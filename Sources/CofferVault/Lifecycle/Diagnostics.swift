@@ -28,7 +28,7 @@ package struct Diagnostics: Sendable {
                     machine = found
                     return try Self.wallet(found, in: folder)
                 } catch let error as CofferError where error.code == .notFound {
-                    return [Finding(.fine, error.message, hint: error.hint)]
+                    return [Finding(.fine, error.message, advice: error.advice)]
                 }
             })
         if let passphraseFile { add(.wallet, Finding.catching { try Self.passphraseFile(passphraseFile) }) }
@@ -60,6 +60,11 @@ package struct Diagnostics: Sendable {
             "healthy": .bool(problems.isEmpty), "enclaves": .strings(EnclaveSpec.Kind.inThisBuild.map(\.rawValue)),
             "keychains": .strings(KeychainSpec.Kind.inThisBuild.map(\.rawValue)), "findings": .array(entries),
         ]
+    }
+
+    /// Puts the remedies of every finding in the words of `wording`.
+    package mutating func reword(_ wording: Phrase.Wording) {
+        findings = findings.map { ($0.topic, $0.finding.worded(wording)) }
     }
 
     private mutating func add(_ topic: Topic, _ new: [Finding]) {
@@ -114,23 +119,23 @@ package struct Diagnostics: Sendable {
             Finding(
                 .warning,
                 "\(Path.quoted($0.path)) in the wallet's folder may be a recovery file, which needs no enclave",
-                hint:
-                    "if it is one, move it offline: `coffer serve` and `coffer enclave rotate` refuse to run beside it")
+                advice:
+                    "if it is one, move it offline: \(.serviceAndRotation) refuse to run beside it")
         }
-        let states = [
-            (machine.cost == .low, "it was made with --kdf-cost low", "use it only for tests"),
-            (machine.stage == .joining, "this machine has asked to join it", "run `coffer enclave approve` on another"),
+        let states: [(Bool, Phrase, Phrase)] = [
+            (machine.cost == .low, "it was made with \(.lowCost)", "use it only for tests"),
+            (machine.stage == .joining, "this machine has asked to join it", "\(.approveIt) on another"),
             (
                 machine.pending != nil || machine.previous != nil, "a rotation is under way, or was stopped",
-                "if it was stopped, run the same `coffer enclave rotate` again"
+                "if it was stopped, \(.rotateAgain)"
             ),
         ]
         findings += machine.undestroyed.map { key in
-            let retry = "connect it and run `coffer enclave rotate`, or \(key.spec.stepsToDestroyKey(label: key.label))"
+            let retry: Phrase = "connect it and \(.rotate), or \(key.spec.stepsToDestroyKey(label: key.label))"
             let isOwn = (try? WalletDirectory(folder: folder).isFolder(key.folder)) == true
-            return Finding(.warning, key.warning, hint: isOwn ? retry : key.adviceElsewhere)
+            return Finding(.warning, key.warning, advice: isOwn ? retry : "\(key.adviceElsewhere)")
         }
-        return findings + states.filter(\.0).map { Finding(.warning, $0.1, hint: $0.2) }
+        return findings + states.filter(\.0).map { Finding(.warning, cause: $0.1, advice: $0.2) }
     }
 
     /// A device that does not answer is reported with the device.
@@ -142,7 +147,7 @@ package struct Diagnostics: Sendable {
             return [
                 Finding(
                     .problem, "it does not show this machine's enclave key: it was cleared or wiped, or is another one",
-                    hint: "if the wallet does not open, use the device that has the key, or run `coffer recover`")
+                    advice: "if the wallet does not open, use the device that has the key, or \(.recover)")
             ]
         }
     }

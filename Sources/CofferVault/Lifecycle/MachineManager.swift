@@ -22,7 +22,7 @@ package struct MachineManager: Sendable {
             }
             throw CofferError(
                 .notFound, "no machine has asked to join with the enclave key \(id.quoted)",
-                hint: "run `coffer join` there, and copy the id that it prints")
+                advice: "\(.join) there, and copy the id that it prints")
         }
         let request = try StoredFormat.read("the request to join", JSON(parsing: data)) { fields in
             let key = EnclaveKeyInfo(
@@ -44,7 +44,7 @@ package struct MachineManager: Sendable {
         func add(to manifest: inout Manifest) throws {
             guard !manifest.retired.contains(key.id) else {
                 throw CofferError(
-                    .refused, "the enclave key \(key.id) was retired", hint: "run `coffer join` there in a new folder")
+                    .refused, "the enclave key \(key.id) was retired", advice: "\(.join) there in a new folder")
             }
             if manifest.enclaveKey(key.id) == nil {
                 manifest.enclaveKeys.append(EnclaveKeyEntry(key: key, host: request.host))
@@ -93,8 +93,8 @@ package struct MachineManager: Sendable {
             guard withoutRecovery || manifest.recoveryKeyIDs != [id] else {
                 throw CofferError(
                     .refused, "the enclave key \(id) is the only recovery key",
-                    hint: "replace it with `coffer enclave rotate --recovery-out FILE`; "
-                        + "or add --no-recovery, and a lost passphrase or enclave loses every key")
+                    advice:
+                        "\(.replaceRecoveryKey); or \(.dropRecovery), and a lost passphrase or enclave loses every key")
             }
             if entry.isRecovery, entry.isActive { manifest.backup = Manifest.BackupMark() }
             manifest.retireEnclaveKeys(where: entry.sharesMachine)
@@ -143,16 +143,16 @@ extension Snapshot {
             let isLast = !manifest.enclaveKeys.contains { !isOwn($0) && $0.isActive && !$0.isRecovery }
             throw CofferError(
                 .refused, "the enclave key \(id) is \(isLast ? "the last usable one" : "this machine's own")",
-                hint: isLast ? "run `coffer enclave rotate` to replace it" : "retire it from another machine")
+                advice: isLast ? "\(.rotate) to replace it" : "retire it from another machine")
         }
         if let successor = manifest.enclaveKeys.first(where: { $0.former.contains(id) }) {
             throw CofferError(
                 .refused, "the enclave key \(id) is retired, but its machine goes on with the key \(successor.id)",
-                hint: isOwn(successor)
-                    ? "that is this machine" : "to stop that machine, run `coffer enclave retire \(successor.id)`")
+                advice: isOwn(successor)
+                    ? "that is this machine" : "to stop that machine, \(.retire, successor.id)")
         }
         guard manifest.retired.contains(id) else {
-            throw CofferError(.notFound, "there is no enclave key \(id.quoted)", hint: "run `coffer enclave list`")
+            throw CofferError(.notFound, "there is no enclave key \(id.quoted)", advice: "\(.listEnclaveKeys)")
         }
         return nil
     }

@@ -12,7 +12,7 @@ enum RecoveryFile {
         guard key.publicKey.curve == .p256 else {
             throw CofferError(
                 .badInput, "the recovery file holds a \(key.publicKey.curve.rawValue) key",
-                hint: "give the file that `coffer init` wrote")
+                advice: "give the file that \(.creation)")
         }
         return key
     }

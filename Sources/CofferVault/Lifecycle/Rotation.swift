@@ -11,7 +11,7 @@ struct Rotation {
     let progress: ProgressHandler?
     /// The passphrase of the key that a stopped rotation switched away from, if it is known.
     var previousPassphrase: Passphrase?
-    var remarks: [String] = []
+    var remarks: [Phrase] = []
 
     private var directory: WalletDirectory { vault.records.directory }
 
@@ -58,14 +58,14 @@ struct Rotation {
             throw CofferError(
                 error.code,
                 "the new \(due.listed()) \(due.count == 1 ? "is" : "are") in force, but the rotation did not finish: \(error.message)",
-                hint: "keep every file, old and new; \(error.hint)")
+                advice: "keep every file, old and new; \(error.advice)")
         }
         if let stray = machine.pendingRecoveryID, stray != recovery?.id { try remark(onUnfinishedRecoveryKey: stray) }
         if spec == .software {
             warnOfGuessing(after: machine, isRecovery: old.isRecovery, keepsPassphrase: passphrase == nil)
         }
         let key = EnclaveKeyInfo(kind: spec.kind.rawValue, publicKey: new.key.publicKey, isActive: true)
-        return RotationReport(vault: vault, enclaveKey: key, remarks: remarks)
+        return RotationReport(vault: vault, enclaveKey: key, advice: remarks)
     }
 
     /// One rename makes the new key the machine's. All after it only clears the old away.
@@ -104,10 +104,12 @@ struct Rotation {
     private mutating func warnOfGuessing(after machine: Machine, isRecovery: Bool, keepsPassphrase: Bool) {
         let left = [machine.current, machine.passphraseChanged ? nil : machine.previous]
         guard isRecovery || keepsPassphrase, left.contains(where: { $0?.spec.keepsKeys == true }) else { return }
+        let secret = isRecovery ? "if you gave the device's PIN or passphrase, it" : "the device's PIN or passphrase"
         remarks.append(
-            (isRecovery ? "if you gave the device's PIN or passphrase, it" : "the device's PIN or passphrase")
-                + " is now the software enclave's, open to offline guessing by whoever copies the wallet's folder: "
-                + "unless it is long and random, run `coffer enclave rotate --ask-new-passphrase` at once")
+            """
+            \(secret) is now the software enclave's, open to offline guessing by whoever copies the wallet's folder: \
+            unless it is long and random, \(.changePassphrase) at once
+            """)
     }
 
     /// A stopped rotation wrote a recovery file, and this one was not given it. Only its owner knows which file they kept.
@@ -153,7 +155,7 @@ struct Rotation {
                 throw CofferError(
                     .failed,
                     "another machine replaced the recovery key meanwhile, so this run's recovery file opens nothing",
-                    hint: "the other machine's file is the wallet's; run `coffer enclave rotate` here to finish")
+                    advice: "the other machine's file is the wallet's; \(.rotate) here to finish")
             }
             // Such a keychain has one machine, so any other key is that of a machine's file that was lost.
             manifest.retireEnclaveKeys { entry in

@@ -25,7 +25,7 @@ extension Vault {
         guard let id = Hex.decode(walletID.trimmed), id.count == 16 else {
             throw CofferError(
                 .badInput, "a wallet id has 32 hex digits",
-                hint: "copy it from `coffer status` on a machine that has the wallet")
+                advice: "copy it from \(.status) on a machine that has the wallet")
         }
         let directory = WalletDirectory(folder: folder)
         let creation = WalletCreation(directory: directory, options: options, passphrase: passphrase)

@@ -21,8 +21,8 @@ extension Vault {
             else {
                 throw CofferError(
                     .locked, "the keychain is from before this machine had its enclave key",
-                    hint:
-                        "run `coffer join` in a new folder, and then approve it from another machine or run `coffer recover`"
+                    advice:
+                        "\(.join) in a new folder, and then approve it from another machine or \(.recover)"
                 )
             }
             var manifest = try authentication.record(Manifest.self, account: Manifest.name.account, data: data)

@@ -10,11 +10,14 @@ package struct RotationReport: Sendable {
     /// This machine's new enclave key.
     package let enclaveKey: EnclaveKeyInfo
     /// What is left for a person to do, such as removing an old key from a device that could not be reached.
-    package internal(set) var remarks: [String]
+    package internal(set) var advice: [Phrase]
     /// After a recovery, the named P-256 keys that their device no longer has.
     package internal(set) var lostNamedKeys: [String] = []
     /// After a recovery, those whose device could not be asked.
     package internal(set) var unreachableNamedKeys: [String] = []
+
+    /// The advice, in the library's words.
+    package var remarks: [String] { advice.map(\.plain) }
 
     /// A recovery brings back no named key, and knows no PIN of a token that it leaves.
     fileprivate mutating func checkNamedKeys() throws {
@@ -23,10 +26,10 @@ package struct RotationReport: Sendable {
             case .available: continue
             case .lost(let error):
                 lostNamedKeys.append(record.account)
-                remarks.append(error.description)
+                advice.append(error.phrase)
             case .outOfReach(let error):
                 unreachableNamedKeys.append(record.account)
-                remarks.append(error.description)
+                advice.append(error.phrase)
             }
         }
     }

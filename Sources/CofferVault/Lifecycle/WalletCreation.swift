@@ -63,7 +63,7 @@ struct WalletCreation {
         guard try machine.map(\.isUnfinished) ?? directory.databaseFiles().isEmpty else {
             throw CofferError(
                 .exists, "there is already a wallet in \(Path.quoted(directory.folder ?? ""))",
-                hint: "name another folder with --wallet")
+                advice: "\(.newFolder)")
         }
         return machine
     }
@@ -116,7 +116,7 @@ struct WalletCreation {
         let storage = try directory.storage(for: machine, create: true)
         let taken = CofferError(
             .exists, "the keychain \(options.keychain) already holds the wallet \(machine.walletID)",
-            hint: "use an empty keychain; or to use that wallet here, run `coffer join` and then `coffer recover`")
+            advice: "use an empty keychain; or to use that wallet here, \(.joinThenRecover)")
         guard try storage.keychain.read(Manifest.name) == nil else { throw taken }
         guard try storage.keychain.count(service: ItemKind.key.service) == 0 else {
             throw CofferError(

@@ -44,7 +44,7 @@ extension NamedKeyManager {
         guard key.purpose == purpose else {
             throw CofferError(
                 .refused, "the P-256 key \"\(name)\" was made to \(key.purpose), not to \(purpose)",
-                hint: "make another with `coffer p256 new NAME --for \(purpose)`")
+                advice: "\(.newNamedKey, "\(purpose)")")
         }
         func openKey() throws -> any EnclaveKey {
             switch try location(of: record) {
@@ -126,29 +126,29 @@ extension NamedKeyRecord {
         CofferError(
             .locked,
             "the P-256 key \"\(account)\" is not in \(spec): that device was cleared or wiped, or is another one",
-            hint: "no recovery brings it back: use the device that has it, or \(giveUp)")
+            advice: "no recovery brings it back: use the device that has it, or \(giveUp)")
     }
 
     func outOfReach(_ cause: CofferError) -> CofferError {
-        let attach = "`coffer p256 attach \(account)` with \(enclave.kind == .pkcs11 ? "its PIN, or " : "")its new spec"
+        let attach: Phrase = "\(.attach, account) with \(enclave.kind == .pkcs11 ? "its PIN, or " : "")its new spec"
         return CofferError(
             cause.code, "the P-256 key \"\(account)\" is out of reach: \(cause.message)",
-            hint: enclave.keepsKeys
-                ? "connect its device, or run \(attach); if that is gone for good, \(giveUp)"
+            advice: enclave.keepsKeys
+                ? "connect its device, or \(attach); if that is gone for good, \(giveUp)"
                 : "use it where it was made; if it is gone for good, \(giveUp)")
     }
 
     var madeElsewhere: CofferError {
         CofferError(
             .locked, "this folder is not known to have made the P-256 key \"\(account)\", and another may still use it",
-            hint: "delete it from the folder that made it, or \(giveUp), which says how to destroy it by hand")
+            advice: "delete it from the folder that made it, or \(giveUp), which says how to destroy it by hand")
     }
 
     /// An enclave points to `recover` for a key that it has lost, which helps only the keys that wrap.
     fileprivate func explaining<Value>(_ body: () throws -> Value) throws -> Value {
         do {
             return try body()
-        } catch let error as CofferError where error.hint.contains("coffer recover") {
+        } catch let error as CofferError where error.advice.names(.recover) {
             throw outOfReach(error)
         }
     }
@@ -157,5 +157,5 @@ extension NamedKeyRecord {
         EnclaveKeyHandle(label: id, purpose: enclavePurpose, publicKey: key.publicKey, blob: made?.blob ?? [])
     }
 
-    private var giveUp: String { "free the name with `coffer p256 delete \(account) --confirm \(account) --force`" }
+    private var giveUp: Phrase { "\(.forceDeletion, account)" }
 }

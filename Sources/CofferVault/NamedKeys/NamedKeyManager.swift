@@ -128,6 +128,6 @@ package struct NamedKeyManager: Sendable {
     }
 
     private static func noNamedKey(_ name: String) -> CofferError {
-        CofferError(.notFound, "there is no P-256 key \(name.quoted)", hint: "run `coffer p256 list`")
+        CofferError(.notFound, "there is no P-256 key \(name.quoted)", advice: "\(.listNamedKeys)")
     }
 }

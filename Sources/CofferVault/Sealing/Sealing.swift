@@ -42,9 +42,9 @@ extension Sealing {
 }
 
 extension CofferError {
-    static func sealBroken(_ problem: String = "fails its check: it was changed or cut short") -> CofferError {
+    static func sealBroken(_ problem: Phrase = "fails its check: it was changed or cut short") -> CofferError {
         CofferError(
-            .damaged, "the sealed data \(problem)",
-            hint: "use another copy, with what sealed it, and move it as bytes and not as text")
+            .damaged, cause: "the sealed data \(problem)",
+            advice: "use another copy, with what sealed it, and move it as bytes and not as text")
     }
 }

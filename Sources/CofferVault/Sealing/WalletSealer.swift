@@ -21,7 +21,7 @@ package struct WalletSealer: Sealing {
         let header = sealHeader
         try SizeLimit.message.check(sealed.count - header.count - SymmetricKey.overhead)
         guard sealed.starts(with: Self.sealMark), sealed.count >= header.count else {
-            throw CofferError.sealBroken("does not begin as `coffer seal` writes it")
+            throw CofferError.sealBroken("does not begin as \(.sealing) writes it")
         }
         guard sealed[3] <= Self.sealVersion else {
             throw CofferError.newerFormat(of: "the sealed data", format: Int(sealed[3]), known: Int(Self.sealVersion))

@@ -87,7 +87,7 @@ package struct SignedJobs<Output: Sendable>: Sendable {
                     throw CofferError(
                         .failed,
                         "a signature by the key \(part.record.key.reference) failed its verification, and was thrown away",
-                        hint: "run `coffer verify`, and test this machine's memory")
+                        advice: "\(.verify), and test this machine's memory")
                 }
                 return []
             }
