@@ -29,6 +29,8 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     public var message: String { cause.plain }
     /// What to do about it.
     public var hint: String { advice.plain }
+    /// Why the request was refused. It is nil unless the code is `refused`.
+    public private(set) var refusal: Refusal?
     /// The message and the hint, with their remedies not yet put into words. Use these to build one error from another.
     package private(set) var cause: Phrase, advice: Phrase
     /// Whether an enclave rejected the passphrase. It must not be tried again, since devices count wrong tries.
@@ -51,6 +53,13 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     /// Makes an error whose message, too, may name a ``Remedy``.
     package init(_ code: Code, cause: Phrase, advice: Phrase) {
         (self.code, self.cause, self.advice) = (code, cause, advice)
+        refusal = code == .refused ? Refusal(.guard) : nil
+    }
+
+    /// Makes a `refused` error. One that is made in another way has the reason `guard`.
+    package init(_ refusal: Refusal, _ message: String, advice: Phrase) {
+        self.init(.refused, message, advice: advice)
+        self.refusal = refusal
     }
 
     /// The message, followed by the hint.
@@ -106,7 +115,14 @@ extension CofferError {
 
     /// The error as the command and the service report it.
     package var json: JSON {
-        ["error": ["code": .string(code.rawValue), "message": .string(message), "hint": .string(hint)]]
+        let members = JSON.members([
+            "code": .string(code.rawValue), "message": .string(message), "hint": .string(hint),
+            "reason": refusal.map { .string($0.reason.rawValue) }, "rule": refusal?.rule.map(JSON.string),
+            "remaining": refusal?.remaining.map { .string($0.description) },
+            "retryAfter": refusal?.retryAfter.map { .integer($0.components.seconds) },
+            "request": refusal?.request.map(JSON.string),
+        ])
+        return ["error": members]
     }
 }
 

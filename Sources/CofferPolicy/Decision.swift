@@ -42,7 +42,8 @@ package struct Decision: Sendable {
     package func refusal(among rules: [Policy.Rule]) -> CofferError {
         guard let nearest else {
             return CofferError(
-                .refused, "no rule allows this request, and none comes near", hint: "ask the operator to add one")
+                Refusal(.noRule), "no rule allows this request, and none comes near",
+                advice: "ask the operator to add one")
         }
         return .refusal(by: rules[nearest.rule], nearest.failures.joined(separator: "; "))
     }
@@ -67,6 +68,8 @@ extension CofferError {
     package static func refusal(
         by rule: Policy.Rule, _ failure: String, hint: String = "change the request, or ask the operator for a rule"
     ) -> CofferError {
-        CofferError(.refused, "no rule allows this request; \"\(rule.name)\" comes nearest, but \(failure)", hint: hint)
+        CofferError(
+            Refusal(.noRule, rule: rule.name),
+            "no rule allows this request; \"\(rule.name)\" comes nearest, but \(failure)", advice: "\(hint)")
     }
 }

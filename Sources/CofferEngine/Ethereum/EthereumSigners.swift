@@ -83,8 +83,9 @@ struct EthereumSigners {
             // A client gets the same answer whether or not the wallet has the address.
             guard snapshot.clientRules == nil else {
                 throw CofferError(
-                    .refused, "no rule allows this request: none names a key that has the address \(address) on record",
-                    hint: "check the address, or ask the operator for a rule")
+                    Refusal(.noRule),
+                    "no rule allows this request: none names a key that has the address \(address) on record",
+                    advice: "check the address, or ask the operator for a rule")
             }
             throw CofferError(
                 .notFound, "no key of the wallet has the address \(address) on record",

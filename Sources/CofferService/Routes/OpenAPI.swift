@@ -83,9 +83,14 @@ enum OpenAPI {
 
     private static let schemas: JSON = [
         "Error": object([
-            "error": object([
-                "code": choice(CofferError.Code.self), "message": text("The cause."), "hint": text("What to do."),
-            ])
+            "error": object(
+                [
+                    "code": choice(CofferError.Code.self), "message": text("The cause."), "hint": text("What to do."),
+                    "reason": choice(Refusal.Reason.self), "rule": text("The rule that decided, or came nearest."),
+                    "remaining": text("What the limit has left, in the smallest unit or in requests."),
+                    "retryAfter": ["type": "integer", "description": "The seconds until the request could pass."],
+                    "request": text("The id of the request that waits for approval."),
+                ], requiring: ["code", "message", "hint"])
         ]),
         "Key": object([
             "name": text("Its name."), "version": number(1, Int(Int32.max)), "kind": choice(Key.Kind.self),
