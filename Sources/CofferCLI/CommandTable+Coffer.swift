@@ -28,7 +28,7 @@ extension CommandTable {
         Section("Clients", [.clientAdd, .clientList, .clientRevoke, .clientRotate]),
         Section("Policy", [.policySet, .policyShow, .policyUsage, .policyTest]),
         Section("Service", [.serve]),
-        Section("Journal", [.journalList, .journalHead, .journalVerify]),
+        Section("Journal", [.journalList, .journalHead, .journalVerify, .journalReindex]),
         Section("Fixtures", [.fixturesRun, .fixturesRecord]),
         Section("Help", [.manual, .completions]),
     ])

@@ -92,6 +92,7 @@ extension Remedy {
 
         // Clients, the policy and the journal.
         case .rotateToken: "run `coffer client rotate \(subject)`"
+        case .reindexJournal: "run `coffer journal reindex`"
         case .verifyJournal: "run `coffer journal verify`"
         case .savedHead: "the line that `coffer journal head` printed"
         case .repinClock: "run `coffer repin --clock`"

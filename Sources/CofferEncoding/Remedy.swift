@@ -89,6 +89,7 @@ package enum Remedy: String, Sendable {
 
     // Clients, the policy and the journal.
     case rotateToken = "rotate that client"
+    case reindexJournal = "index the journal anew"
     case verifyJournal = "verify the journal"
     case savedHead = "a head as it was saved"
     case repinClock = "pin the journal's clock anew"

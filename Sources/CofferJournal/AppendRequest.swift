@@ -43,6 +43,8 @@ package struct JournalledRefusal: Error {
 package enum TagSpace: UInt8 {
     case send = 1
     case ethereumNonce, bitcoinCoin, key, change
+    case searchTerm = 40
+    case reindexed, archive
 
     package func tag(_ bytes: [UInt8]) -> JournalTag { [rawValue] + bytes }
 }

@@ -31,6 +31,27 @@ package struct CheckedJournal: Sendable {
         return try entry(row)
     }
 
+    /// The head after which the journal begins: that of the last entry which was archived, or else `.empty`.
+    ///
+    /// That entry itself stays in the store. A store that hides the newest archive's entry only makes the journal look
+    /// damaged.
+    package func start() throws -> JournalHead {
+        guard let entry = try entries(tagged: [TagSpace.archive.tag([])])[0],
+            entry.action == JournalAction.journalArchive.name
+        else { return .empty }
+        return try entry.read { try $0.required("through").parsed(by: JournalHead.init(parsing:)) }
+    }
+
+    /// The first sequence number in the range from which on `isReached` holds, or else the range's end.
+    package func first(in range: Range<Int>, where isReached: (JournalEntry) -> Bool) throws -> Int {
+        var (low, high) = (range.lowerBound, range.upperBound)
+        while low < high {
+            let middle = low + (high - low) / 2
+            if try isReached(entry(at: middle)) { high = middle } else { low = middle + 1 }
+        }
+        return low
+    }
+
     /// Hands over the entries after `start`, each checked against the one before, up to `end` or else to the last.
     func walk(after start: JournalHead, to end: JournalHead? = nil, _ body: (JournalEntry) throws -> Void) throws {
         var head = start
@@ -99,7 +120,7 @@ package struct CheckedJournal: Sendable {
         try rows[1].check(follows: rows[0].head)
     }
 
-    private static func missing(_ sequence: Int) -> CofferError { .damaged("journal entry \(sequence) is missing") }
+    static func missing(_ sequence: Int) -> CofferError { .damaged("journal entry \(sequence) is missing") }
 }
 
 extension JournalEntry {

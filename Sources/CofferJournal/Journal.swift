@@ -9,11 +9,12 @@ package final class Journal: Sendable {
     package let reader: CheckedJournal
 
     let records: RecordStore
+    let store: any JournalStore
     private let follower: JournalFollower
     private let writer: JournalWriter
 
     package init(store: any JournalStore, records: RecordStore) throws {
-        self.records = records
+        (self.store, self.records) = (store, records)
         reader = CheckedJournal(reader: store, authentication: records.authentication)
         follower = try JournalFollower(store: store, records: records)
         writer = JournalWriter(commit: follower.commit)
@@ -82,13 +83,9 @@ package final class Journal: Sendable {
     /// Hands over the entries from a time on, in milliseconds since 1970, in order and each checked against the one
     /// before. Older ones are not read.
     package func forEachEntry(from time: Int = .min, _ body: (JournalEntry) throws -> Void) throws {
-        writeOwedEntriesIfAny()
-        var start = JournalHead.empty
-        if time > .min, let last = try reader.last() {
-            guard last.latestTime >= time else { return }
-            start = try reader.boundary(in: 0...last.head.sequence) { $0.latestTime >= time }.older?.head ?? .empty
-        }
-        try reader.walk(after: start) { if $0.latestTime >= time { try body($0) } }
+        var query = JournalQuery()
+        query.since = time
+        try forEachEntry(matching: query, body)
     }
 
     /// Checks the whole chain, and that it passes through the last entry that this machine has seen and through a head
@@ -97,7 +94,13 @@ package final class Journal: Sendable {
     {
         var (pinned, saved) = (try follower.pin.read()?.head, saved == .empty ? nil : saved)
         var head = JournalHead.empty
-        try forEachEntry { entry in
+        writeOwedEntriesIfAny()
+        let start = try reader.start()
+        // A damaged last entry is left to the walk, which names the first fault.
+        let indexed = (try? reader.indexedBlocks(after: start, through: store.last()?.sequence ?? 0)) ?? 0..<0
+        var audit = SearchIndexAudit(of: reader) { throw CofferError.incompleteIndex(at: $0[0].sequence) }
+        try reader.walk(after: start) { entry in
+            if indexed.contains(SearchTerm.block(of: entry.head.sequence)) { try audit.add(entry) }
             head = entry.head
             if head == pinned { pinned = nil }
             if head == saved { saved = nil }
@@ -111,6 +114,7 @@ package final class Journal: Sendable {
         // Every wallet's journal begins with its making.
         guard head != .empty else { throw CofferError.emptyJournal }
         if let pinned { throw CofferError.journalCutShort(before: pinned) }
+        try audit.finish()
         return head
     }
 

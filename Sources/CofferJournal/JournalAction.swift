@@ -34,6 +34,7 @@ package struct JournalAction: Hashable, Sendable {
     package static let walletJoin: JournalAction = JournalAction("wallet.join")
     package static let journalCheck: JournalAction = JournalAction("journal.check")
     package static let journalRepin: JournalAction = JournalAction("journal.repin")
+    package static let journalArchive: JournalAction = JournalAction("journal.archive")
     package static let journalClock: JournalAction = JournalAction("journal.clock")
     package static let limitCarry: JournalAction = JournalAction("limit.carry")
     package static let walletRepin: JournalAction = JournalAction("wallet.repin")

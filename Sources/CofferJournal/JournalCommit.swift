@@ -115,6 +115,8 @@ package final class JournalCommit {
             batch.rows.append(
                 JournalRow(sequence: tip.head.sequence, data: AuthenticatedDocument.data(mac: mac, content: content)))
             for tag in draft.tags { batch.tags.append((tag, tip.head.sequence)) }
+            let terms = draft.searchTerms + SearchTerm.all(in: draft.annotations)
+            tip.indexer.add(terms, at: tip.head.sequence, to: &batch.tags)
         }
         tip.data = batch.rows.last?.data
         stagedState?.head = tip.head

@@ -13,6 +13,7 @@ import CofferSystem
 package struct JournalDraft: Sendable {
     /// An object's members, without its braces. They are encoded before the journal's lock is taken.
     let members: ArraySlice<UInt8>
+    let searchTerms: [SearchTerm]
     /// Members that are added later, usually under the lock. Only these can change the `JournalState`.
     package var annotations: [JSON.Member] = []
     /// What the entry can be found by, until a later entry has the same tag.
@@ -42,6 +43,7 @@ package struct JournalDraft: Sendable {
     /// Takes up a draft that `stored` gave.
     package init(stored object: JSON) {
         members = object.bytes.dropFirst().dropLast()
+        searchTerms = SearchTerm.all(in: object.memberList)
     }
 
     /// The draft as an object, for keeping it until the journal can take it.

@@ -12,6 +12,8 @@ package struct JournalTip: Sendable {
     var commitID: String = ""
     /// The row's bytes, so that it need not be checked again while it is the last.
     var data: [UInt8]?
+    /// Remembers the search terms that this process has written for the last block, so that it need not repeat them.
+    var indexer: SearchIndexer = SearchIndexer()
 }
 
 /// How far this process has followed the journal.

@@ -13,6 +13,9 @@ package struct JournalRow: Hashable, Sendable {
 /// An index key: a short byte string that finds the newest row that was appended with it.
 package typealias JournalTag = [UInt8]
 
+/// A tag, and the sequence number of the row that it leads to.
+package typealias TaggedRow = (tag: JournalTag, sequence: Int)
+
 package protocol JournalReader {
     func last() throws -> JournalRow?
 
@@ -21,6 +24,12 @@ package protocol JournalReader {
 
     /// For each tag, in order, the newest row that has it, or nil.
     func newestRows(tagged tags: [JournalTag]) throws -> [JournalRow?]
+
+    /// For each tag, in order, whether the index has it.
+    func holds(_ tags: [JournalTag]) throws -> [Bool]
+
+    /// Up to `limit` tags from `low` to `high`, both included, in the order of their bytes or its reverse.
+    func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws -> [TaggedRow]
 
     /// The database server's own clock, in milliseconds since 1970; nil for a store that has no server.
     func serverTime() throws -> Int?
@@ -33,9 +42,9 @@ extension JournalReader {
 /// Rows to append in one commit, and the tags to point at them. If a tag appears twice, the later one wins.
 package struct JournalBatch: Sendable {
     package var rows: [JournalRow]
-    package var tags: [(tag: JournalTag, sequence: Int)]
+    package var tags: [TaggedRow]
 
-    package init(rows: [JournalRow] = [], tags: [(tag: JournalTag, sequence: Int)] = []) {
+    package init(rows: [JournalRow] = [], tags: [TaggedRow] = []) {
         self.rows = rows
         self.tags = tags
     }

@@ -1,7 +1,6 @@
+import CofferJournal
 import CofferTestSupport
 import Testing
-
-@testable import CofferCLI
 
 @Suite struct TimeSpanTests {
     /// `date -u -d 2024-02-29 +%s`, in milliseconds.

@@ -2,35 +2,59 @@ import Coffer
 import CofferSystem
 
 extension Command {
-    private static let since: Parameter = .option("--since", "TIME", "Only entries from this time on")
-    private static let until: Parameter = .option("--until", "TIME", "Only entries up to this time")
-    private static let ofKey: Parameter = .option("--key", "NAME", "Only entries of this key, or of NAME@VERSION")
-    private static let ofClient: Parameter = .option("--client", "NAME", "Only entries of this client")
     private static let savedHead: Parameter = .option("--head", "HEAD", "A line that `coffer journal head` printed")
+    private static let newestFirst: Parameter = .flag("--newest-first", "Begin with the newest entry")
+    private static let mostEntries: Parameter = .option("--limit", "N", "Stop after this many entries")
+    private static let filters: [Parameter] = [
+        .since, .until, .option("--key", "NAME", "Only entries of this key, or of NAME@VERSION"),
+        .option("--client", "NAME", "Only entries of this client"),
+        .option("--request-id", "ID", "Only entries of requests with this X-Request-Id"),
+        .option("--hash", "HASH", "Only entries of this transaction or digest"),
+        .option(
+            "--outcome", "OUTCOME", "Only entries that ended so", choices: JournalEntry.Outcome.allCases.map(\.rawValue)
+        ),
+        .option("--action", "ACTION", "Only entries of this action, such as eth.sign or policy.set"),
+    ]
 
     static let journalList: Command = Command(
         "journal list", summary: "List what was signed, refused and changed",
         details: """
-            Oldest first, each entry checked against the one before. With --json an entry also has its intent.
+            Oldest first, each entry checked against the one before. With --json or --csv an entry also has its intent.
+            An entry must meet every filter that is given.
 
             A TIME is a day (2026-01-31), a time (2026-01-31T12:00:00+01:00), or an age (90s, 30m, 24h, 7d). It is in
             UTC unless it names an offset. Both ends are included, so --until with a day takes in that whole day.
             """,
-        parameters: [since, until, ofKey, ofClient], example: "coffer journal list --since 24h --key hot"
+        parameters: filters + [newestFirst, mostEntries, .csv], example: "coffer journal list --since 24h --key hot"
     ) { call in
-        let start = try call.parsed(since) { try TimeSpan(parsing: $0) }?.milliseconds.lowerBound ?? .min
-        let end = try call.parsed(until) { try TimeSpan(parsing: $0) }?.milliseconds.upperBound ?? .max
-        guard start <= end else { throw call.command.misuse("--since is later than --until", hint: "swap them") }
-        let (key, client) = (try call.parsed(ofKey, by: KeyReference.init), call[ofClient])
-        let wallet = try call.wallet()
-        try call.output.list(["TIME", "BY", "ACTION", "KEY", "OUTCOME", "HASH OR REASON"]) { listing in
-            try wallet.vault.journal.forEachEntry(from: start) { entry in
-                guard entry.earliestTime <= end, client == nil || entry.client == client,
-                    key.map(entry.concerns) ?? true
-                else { return }
-                try listing.add(entry.cells, json: entry.json)
+        var query = try call.journalQuery(from: filters)
+        query.order = call.has(newestFirst) ? .newest : .oldest
+        let (limit, isCSV) = try (call.integer(mostEntries, in: 1...Int.max) ?? .max, call.wantsCSV())
+        let journal = try call.wallet().vault.journal
+        guard !isCSV else {
+            call.output.write(CSV.line(JournalEntry.csvHeadings))
+            return try journal.forEachEntry(matching: query, atMost: limit) { entry in
+                call.output.write(CSV.line(entry.csvCells))
+                try call.output.flushIfLong()
             }
         }
+        try call.output.list(["TIME", "BY", "ACTION", "KEY", "OUTCOME", "HASH OR REASON"]) { listing in
+            try journal.forEachEntry(matching: query, atMost: limit) { try listing.add($0.cells, json: $0.json) }
+        }
+    }
+
+    static let journalReindex: Command = Command(
+        "journal reindex", summary: "Add what the journal's search index lacks",
+        details: """
+            Run it once on a wallet of format 1, whose entries a search must otherwise read one by one, or when
+            `coffer journal verify` asks for it. No entry is changed, and signing goes on meanwhile.
+            """,
+        example: "coffer journal reindex"
+    ) { call in
+        let (journal, progress) = (try call.wallet().vault.journal, call.output.progress("Indexing"))
+        let total = try journal.head().sequence
+        let count = try journal.reindex { progress($0.head.sequence, max($0.head.sequence, total)) }
+        call.output.print("The index is complete: \(count.counted("row")) added", json: ["added": .integer(count)])
     }
 
     static let journalHead: Command = Command(
@@ -53,12 +77,27 @@ extension Command {
     }
 }
 
-extension JournalEntry {
-    fileprivate func concerns(_ reference: KeyReference) -> Bool {
-        key == reference.name
-            && (reference.version == nil || content["keyVersion"] == reference.version.map(JSON.integer))
+extension Parameter {
+    static let since: Parameter = .option("--since", "TIME", "Only entries from this time on")
+    static let until: Parameter = .option("--until", "TIME", "Only entries up to this time")
+    static let csv: Parameter = .flag("--csv", "Print CSV for a spreadsheet")
+}
+
+extension Invocation {
+    /// The query that these options spell. Each is named like the query's parameter.
+    func journalQuery(from options: [Parameter]) throws -> JournalQuery {
+        let option = { (name: String) in name == "requestId" ? "--request-id" : "--\(name)" }
+        return try JournalQuery(naming: option) { name in options.first { $0.name == option(name) }.flatMap { self[$0] }
+        }
     }
 
+    func wantsCSV() throws -> Bool {
+        guard has(.csv), output.isJSON else { return has(.csv) }
+        throw command.misuse("--csv and --json cannot be given together", hint: "choose one")
+    }
+}
+
+extension JournalEntry {
     fileprivate var cells: [String] {
         let version = content["keyVersion"].map { "@\($0)" } ?? ""
         return [

@@ -21,6 +21,12 @@
 
         func newestRows(tagged tags: [JournalTag]) throws -> [JournalRow?] { try pooled.newestRows(tagged: tags) }
 
+        func holds(_ tags: [JournalTag]) throws -> [Bool] { try pooled.holds(tags) }
+
+        func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws -> [TaggedRow] {
+            try pooled.tags(from: low, through: high, descending: descending, limit: limit)
+        }
+
         func serverTime() throws -> Int? { try pooled.serverTime() }
 
         func append(_ makeBatch: (_ last: JournalRow?, _ reader: any JournalReader) throws -> JournalBatch) throws {
@@ -93,6 +99,27 @@
                     }
                     return try Self.row(columns)
                 }
+            }
+
+            func holds(_ tags: [JournalTag]) throws -> [Bool] {
+                guard !tags.isEmpty else { return [] }
+                let query = PostgresQuery(
+                    """
+                    SELECT (SELECT sequence FROM coffer_tag WHERE wallet = $1 AND tag = wanted.tag)
+                    FROM unnest($2) WITH ORDINALITY AS wanted (tag, place) ORDER BY place
+                    """, wallet, .byteStrings(tags))
+                return try run(query).exactly(tags.count).map { try $0.optionalBytes(0) != nil }
+            }
+
+            func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws
+                -> [TaggedRow]
+            {
+                let sql: StaticString =
+                    descending
+                    ? "SELECT tag, sequence FROM coffer_tag WHERE wallet = $1 AND tag BETWEEN $2 AND $3 ORDER BY tag DESC LIMIT $4"
+                    : "SELECT tag, sequence FROM coffer_tag WHERE wallet = $1 AND tag BETWEEN $2 AND $3 ORDER BY tag LIMIT $4"
+                let query = PostgresQuery(sql, wallet, .bytes(low), .bytes(high), .integer(max(limit, 0)))
+                return try run(query).map { (try $0.bytes(0), try $0.integer(1)) }
             }
 
             func serverTime() throws -> Int? {

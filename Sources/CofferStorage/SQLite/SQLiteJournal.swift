@@ -27,6 +27,16 @@ struct SQLiteJournal: JournalStore, Erasable {
         try database.read { try Reader(connection: $0).newestRows(tagged: tags) }
     }
 
+    func holds(_ tags: [JournalTag]) throws -> [Bool] {
+        try database.read { try Reader(connection: $0).holds(tags) }
+    }
+
+    func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws -> [TaggedRow] {
+        try database.read {
+            try Reader(connection: $0).tags(from: low, through: high, descending: descending, limit: limit)
+        }
+    }
+
     func append(_ makeBatch: (_ last: JournalRow?, _ reader: any JournalReader) throws -> JournalBatch) throws {
         try database.write { connection in
             let reader = Reader(connection: connection)
@@ -73,6 +83,22 @@ struct SQLiteJournal: JournalStore, Erasable {
                     guard !columns.isNull(1) else { throw CofferError.missingRow(columns.integer(0)) }
                     return Self.row(columns)
                 }
+            }
+        }
+
+        func holds(_ tags: [JournalTag]) throws -> [Bool] {
+            try connection.snapshot(of: tags) { tag in
+                try connection.first("SELECT 1 FROM tag WHERE tag = ?", .blob(tag)) { _ in true } ?? false
+            }
+        }
+
+        func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws -> [TaggedRow] {
+            let query: StaticString =
+                descending
+                ? "SELECT tag, sequence FROM tag WHERE tag BETWEEN ? AND ? ORDER BY tag DESC LIMIT ?"
+                : "SELECT tag, sequence FROM tag WHERE tag BETWEEN ? AND ? ORDER BY tag LIMIT ?"
+            return try connection.all(query, .blob(low), .blob(high), .integer(max(limit, 0))) {
+                ($0.blob(0), $0.integer(1))
             }
         }
 

@@ -249,4 +249,8 @@ private struct CountingJournal: JournalStore {
     func append(_ makeBatch: (JournalRow?, any JournalReader) throws -> JournalBatch) throws {
         try base.append(makeBatch)
     }
+    func holds(_ tags: [JournalTag]) throws -> [Bool] { try base.holds(tags) }
+    func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws -> [TaggedRow] {
+        try base.tags(from: low, through: high, descending: descending, limit: limit)
+    }
 }

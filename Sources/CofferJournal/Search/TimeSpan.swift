@@ -1,5 +1,5 @@
-import Coffer
-import CofferSystem
+import CofferEncoding
+import CofferPolicy
 
 #if canImport(Glibc)
     import Glibc
@@ -8,12 +8,12 @@ import CofferSystem
 #endif
 
 /// A time as a user writes it. It stands for the whole of its smallest unit, so `2026-01-31` is that whole day.
-struct TimeSpan: Equatable {
+package struct TimeSpan: Equatable {
     /// The first and the last millisecond of the span, counted from 1970 in UTC.
-    let milliseconds: ClosedRange<Int>
+    package let milliseconds: ClosedRange<Int>
 
     /// Reads a day, an RFC 3339 time (with or without seconds and offset), or an age such as `24h`.
-    init(parsing text: String, now: Int = time(nil) * 1000) throws {
+    package init(parsing text: String, now: Int = time(nil) * 1000) throws {
         let age = try? Period(parsing: text).milliseconds
         guard let span = age.map({ now - $0...now - $0 + 999 }) ?? Self.span(of: text.trimmed.uppercased()) else {
             throw CofferError(
