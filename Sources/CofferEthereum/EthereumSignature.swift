@@ -17,11 +17,17 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
         self.hasOddY = hasOddY
     }
 
-    /// Reads the 65 bytes r‖s‖v, where v is 27 or 28, or else 0 or 1 as some hardware wallets give it.
+    /// Reads the 65 bytes r‖s‖v, where v is 27 or 28, or else 0 or 1 as some hardware wallets give it; or the 64
+    /// bytes of EIP-2098, which keep the parity in the top bit of s.
     public init(bytes: [UInt8]) throws {
+        var bytes = bytes
+        if bytes.count == 64 {
+            bytes.append(bytes[32] >> 7)
+            bytes[32] &= 0x7F
+        }
         guard bytes.count == 65, let r = UInt256(bigEndian: bytes[..<32]), let s = UInt256(bigEndian: bytes[32..<64])
         else {
-            throw CofferError(.badInput, "a signature has 65 bytes, not \(bytes.count)", hint: Self.hint)
+            throw CofferError(.badInput, "a signature has 64 or 65 bytes, not \(bytes.count)", hint: Self.hint)
         }
         guard let hasOddY = Self.hasOddY(v: UInt256(UInt64(bytes[64]))) else {
             throw CofferError(.badInput, "the signature ends in \(bytes[64]), not in 27 or 28", hint: Self.hint)
@@ -29,7 +35,7 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
         self.init(r: r, s: s, hasOddY: hasOddY)
     }
 
-    /// Reads r‖s‖v in hex, after an optional `0x`.
+    /// Reads either form in hex, after an optional `0x`.
     public init(parsing text: String) throws {
         guard let bytes = Hex.decode(text.trimmed) else {
             throw CofferError(.badInput, "the signature is not hex", hint: Self.hint)
@@ -79,5 +85,5 @@ public struct EthereumSignature: Hashable, Sendable, CustomStringConvertible {
 
     private var recoverable: Signature? { Signature(bytes: r.bigEndianBytes + s.bigEndianBytes, recoveryID: yParity) }
 
-    private static let hint: String = "give r, s and v as 0x and 130 hex digits"
+    private static let hint: String = "give r, s and v as 0x and 130 hex digits, or 128 in the form of EIP-2098"
 }

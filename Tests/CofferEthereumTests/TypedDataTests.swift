@@ -78,7 +78,8 @@ struct TypedDataTests {
         arguments: [
             ("bool", "false"), ("bool", 1), ("string", 1), ("string", .null), ("bytes", "hello"), ("address", "0x35"),
             ("uint8", .number("1.0")), ("uint8", ""), ("int8", "--1"), ("uint8[]", 1), ("uint8[2]", [1]), ("T", .null),
-            ("T[]", [["x": [], "y": 1]]),
+            ("T[]", [["y": []]]), ("uint8", ["type": "BigNumber", "hex": "10"]),
+            ("string", ["type": "BigNumber", "hex": "0x10"]),
         ] as [(String, JSON)])
     func `a value that is not of its type is named`(type: String, value: JSON) {
         #expect(isBadInput(naming: "message.x") { try single(type, value) })
@@ -107,6 +108,30 @@ struct TypedDataTests {
             isBadInput(naming: "twice") {
                 try typedData(types: ["T": declare(["a": "bool", "a": "bool"])], message: ["a": true])
             })
+    }
+
+    @Test func `members that no type declares are gone from all but the remark`() throws {
+        let types: JSON = [
+            "T": declare(["x": "Permit[]"]), "Permit": declare(["value": "uint8"]),
+            "EIP712Domain": declare(["name": "string"]),
+        ]
+        let clean = try typedData(types: types, message: ["x": [["value": 1]]])
+        let noisy = try typedData(
+            types: types, message: ["x": [["amount": .quantity(UInt256.max), "value": 1]], "to": .string(recipient)],
+            domain: ["name": "Test", "salt": ""])
+        #expect(noisy.digest == clean.digest && noisy.message == clean.message && noisy.domain == clean.domain)
+        #expect(EthereumInspection(noisy).json == EthereumInspection(clean).json)
+        #expect(clean.remark == nil)
+        for path in ["domain.salt", "message.x[0].amount", "message.to"] {
+            #expect(noisy.remark?.contains(path) == true)
+        }
+    }
+
+    @Test func `a BigNumber of ethers 5 is the integer inside it`() throws {
+        let wrapped = try single(
+            "int8[]", [["type": "BigNumber", "hex": "-0x80"], ["_hex": "0x7f", "_isBigNumber": true]])
+        #expect(try wrapped.digest == single("int8[]", [-128, 127]).digest)
+        #expect(wrapped.message == ["x": ["-0x80", "0x7f"]])
     }
 
     @Test func `a domain member that would not be signed is refused`() {

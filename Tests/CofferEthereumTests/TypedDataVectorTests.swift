@@ -33,7 +33,7 @@ struct TypedDataVectorTests {
 
     @Test(arguments: [
         ("arraytype_overload", "\"Person[]\""), ("datamismatch_1", "message.contents"),
-        ("extradata", "message.blahonga"), ("malformeddomainkeys", "domain.verifyingContract"),
+        ("malformeddomainkeys", "domain.verifyingContract"),
         ("nonexistant_type", "Blahonga"), ("nonexistant_type2", "completely different"),
         ("toolargeuint", "message.test"), ("toolargeuint2", "message.test"), ("unconvertiblefloat", "message.test"),
         ("unconvertiblefloat2", "message.test"),
@@ -41,6 +41,12 @@ struct TypedDataVectorTests {
     func `what geth refuses is refused for the same fault`(name: String, fault: String) throws {
         let json = try strictlySpelt(geth("expfail_\(name)"))
         #expect(isBadInput(naming: fault) { try EthereumTypedData(json: JSONField(json)) })
+    }
+
+    @Test func `a member that geth refuses as extra is left out and named`() throws {
+        let data = try EthereumTypedData(json: JSONField(strictlySpelt(geth("expfail_extradata"))))
+        #expect(data.remark?.contains("message.blahonga") == true)
+        #expect(data.message["blahonga"] == nil)
     }
 
     /// Two of the three files that geth accepts are left out as they stand, each for the looseness that it names.

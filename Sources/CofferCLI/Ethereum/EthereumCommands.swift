@@ -5,7 +5,9 @@ private let keyName: Parameter = .argument("NAME", "The key, as NAME or NAME@VER
 private let addressCount: Parameter = .option("--count", "N", "How many addresses, counting up from there (default 1)")
 private let asMessage: Parameter = .flag("--message", "Take the file as a personal message, whatever it looks like")
 private let signer: Parameter = .option("--address", "A", "The account that should have signed").required
-private let signature: Parameter = .option("--signature", "S", "The signature: r, s and v in hex").required
+private let signature: Parameter = .option(
+    "--signature", "S", "The signature: r, s and v in hex, or the 64 bytes of EIP-2098"
+).required
 
 extension Command {
     static let ethAddress: Command = Command(
@@ -45,6 +47,7 @@ extension Command {
             ? EthereumInspection(try call.ethereumMessage())
             : try EthereumInspection(parsing: call.input().readAll(limit: .json))
         call.output.print(inspection.description, json: inspection.json)
+        inspection.remark.map(call.output.remark)
     }
 
     static let ethVerifyMessage: Command = Command(

@@ -54,7 +54,8 @@ extension Command {
         "eth sign-typed-data", summary: "Sign typed data (EIP-712)",
         details: """
             Reads {"types", "primaryType", "domain", "message"}, and prints r, s and v, with v 27 or 28. A missing \
-            EIP712Domain is inferred. A member that is missing or undeclared is an error.
+            EIP712Domain is inferred. A member that is missing is an error. One that no type declares is not signed: \
+            it is left out with a remark, unless it is in the domain and not empty, which is an error.
             """,
         parameters: [.input("The typed data")] + EthereumOption.signer + [EthereumOption.allowBurn],
         exclusive: [EthereumOption.child],
@@ -63,6 +64,7 @@ extension Command {
         let (account, guards) = (try call.ethereumAccount(), try call.ethereumGuards())
         let data = try EthereumTypedData(parsing: call.input().readAll(limit: .json))
         call.print(try call.wallet().sign(data, with: account, guards: guards), of: data)
+        data.remark.map(call.output.remark)
     }
 
     static let ethSignAuthorization: Command = Command(

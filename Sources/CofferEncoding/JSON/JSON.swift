@@ -49,6 +49,13 @@ package enum JSON: Equatable, Sendable {
 
     package var string: String? { if case .string(let text) = self { text } else { nil } }
     package var array: [JSON]? { if case .array(let elements) = self { elements } else { nil } }
+
+    /// The `0x` or `-0x` text inside a `BigNumber` of ethers 5, as its `toJSON` writes it or as a plain copy has it.
+    package var bigNumberHex: String? {
+        guard case .object(let members) = self, members.count == 2 else { return nil }
+        let hex = self["type"] == "BigNumber" ? self["hex"] : self["_isBigNumber"] == true ? self["_hex"] : nil
+        return hex?.string.flatMap { $0.hasPrefix("0x") || $0.hasPrefix("-0x") ? $0 : nil }
+    }
 }
 
 extension JSON: ExpressibleByStringInterpolation, ExpressibleByIntegerLiteral, ExpressibleByBooleanLiteral {

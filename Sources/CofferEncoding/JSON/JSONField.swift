@@ -36,9 +36,9 @@ package struct JSONField: Sendable {
         return number
     }
 
-    /// A whole JSON number, or a decimal or `0x` string, of up to 256 bits.
+    /// A whole JSON number, a decimal or `0x` string, or a `BigNumber` of ethers 5, of up to 256 bits.
     package func quantity() throws -> UInt256 {
-        switch value {
+        switch value.bigNumberHex.map(JSON.string) ?? value {
         case .number(let text), .string(let text):
             if let number = UInt256(text) { return number }
             if text.hasPrefix("-") { throw reject("is negative", hint: "give a whole number from zero up") }

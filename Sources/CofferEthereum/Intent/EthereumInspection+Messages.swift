@@ -18,6 +18,7 @@ extension EthereumInspection {
     /// Describes typed data, member by member.
     public init(_ data: EthereumTypedData) {
         self.init(of: data)
+        remark = data.remark
         let contract = data.verifyingContract.map { " for the contract \($0)" } ?? ""
         summary = "Sign typed data of the type \(data.primaryType)\(contract)."
         var rowsLeft = Self.rowLimit

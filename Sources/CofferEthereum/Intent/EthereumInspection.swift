@@ -9,6 +9,8 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
     public internal(set) var summary: String = ""
     /// What a careful person would want pointed out: an unlimited approval, a permit, a delegation, no chain id.
     public internal(set) var warnings: [String] = []
+    /// What the input had that is not signed. It is for whoever gave the input, and is no part of the description.
+    package internal(set) var remark: String?
     private var details: [(label: String, text: String)] = []
 
     init(of request: some EthereumSignable, from signer: EthereumAddress? = nil) {

@@ -41,6 +41,9 @@ public struct EthereumTypedData: Sendable {
     package let digest: Digest32
     /// The name of the message's type.
     package let primaryType: String
+    /// Names the members of the JSON that no type declares, for whoever gave it. They are in nothing else of this value,
+    /// and the remark belongs in no statement or record, since it is not signed.
+    package let remark: String?
 
     let chainID: UInt256?
     /// Whether the domain has a `chainId` that is not an unsigned integer.
@@ -67,10 +70,13 @@ public struct EthereumTypedData: Sendable {
         ]
         try self.init(
             types: types.map { ($0.key, $0.value.map { Schema.Declaration(name: $0.key, type: $0.value) }) },
-            primaryType: primaryType, domain: Value.struct(members.compactMapValues { $0 }), message: message)
+            primaryType: primaryType, domain: Value.struct(members.compactMapValues { $0 }), message: message
+        ) { _, domain, message in (domain.value, message.value) }
     }
 
     /// Reads the JSON object `{"types", "primaryType", "domain", "message"}` of `eth_signTypedData_v4`.
+    ///
+    /// Members of the message that no type declares are left out, and so are empty ones of the domain.
     public init(parsing json: [UInt8]) throws {
         try self.init(json: JSONField(JSON(parsing: json)))
     }
@@ -92,11 +98,22 @@ public struct EthereumTypedData: Sendable {
         }
         try self.init(
             types: types, primaryType: fields.required("primaryType").string(),
-            domain: fields.required("domain").value, message: fields.required("message").value)
+            domain: fields.required("domain").value, message: fields.required("message").value
+        ) { undeclared, domain, message in
+            (
+                undeclared.removed(fromDomain: domain.value, as: domain.type),
+                undeclared.removed(fromMessage: message.value, as: message.type)
+            )
+        }
     }
 
+    /// A value with the index of its struct in the schema.
+    private typealias Typed<Source> = (value: Source, type: Int)
+
+    /// `trim` returns the domain and the message that are hashed and kept.
     private init<Source: TypedSource>(
-        types: [Schema.Definition], primaryType: String, domain: Source, message: Source
+        types: [Schema.Definition], primaryType: String, domain: Source, message: Source,
+        trim: (inout UndeclaredMembers, _ domain: Typed<Source>, _ message: Typed<Source>) -> (Source, Source)
     ) throws {
         let declared = types.first { $0.name == Self.domainType }?.members
         let domainMembers =
@@ -111,11 +128,15 @@ public struct EthereumTypedData: Sendable {
                 .badInput, "the field \"primaryType\" is \(primaryType.quoted), which is not a message's type",
                 hint: "name one of \"types\" other than \(Self.domainType)")
         }
+        var undeclared = UndeclaredMembers(schema)
+        let signed: (domain: Source, message: Source) = trim(&undeclared, (domain, domainIndex), (message, primary))
+        remark = undeclared.remark
         var hasher = StructHasher(schema)
-        let separator = try hasher.hash(domain, as: domainIndex, named: "domain")
-        digest = Keccak256.hash([0x19, 0x01] + separator + (try hasher.hash(message, as: primary, named: "message")))
+        let separator = try hasher.hash(signed.domain, as: domainIndex, named: "domain")
+        let contents = try hasher.hash(signed.message, as: primary, named: "message")
+        digest = Keccak256.hash([0x19, 0x01] + separator + contents)
         self.primaryType = primaryType
-        let (domain, message) = (domain.json, message.json)
+        let (domain, message) = (signed.domain.json, signed.message.json)
         self.domain = domain.abridged(to: EthereumInspection.rowLimit + 1)
         self.message = message.abridged(to: EthereumInspection.rowLimit + 1)
         isPermit = hasher.references(of: primary).contains { Self.namesPermit(schema.structs[$0].name) }

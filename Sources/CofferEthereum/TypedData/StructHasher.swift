@@ -3,17 +3,11 @@ import CofferEncoding
 
 /// Computes EIP-712's `hashStruct`, and checks each value against its type while doing so.
 struct StructHasher {
-    private enum Step {
-        case member(String)
-        case element(Int)
-    }
-
     private let schema: Schema
     private var typeHashes: [Int: Digest32] = [:]
     /// A stack of the 32-byte words that are not yet hashed, for every struct and array in progress, outermost first.
     private var words: [UInt8] = []
-    /// The path to the current value. It is turned into text only for an error.
-    private var path: [Step] = []
+    private var path: TypedPath = TypedPath()
     /// The remaining budget for encoded types. Each type's hash covers every type that it refers to, so without a
     /// budget a long chain of types would take quadratic time.
     private var typeBytesLeft: Int = SizeLimit.json.bytes
@@ -23,7 +17,7 @@ struct StructHasher {
     }
 
     mutating func hash(_ source: some TypedSource, as index: Int, named name: String) throws -> [UInt8] {
-        (words, path) = ([], [.member(name)])
+        (words, path) = ([], TypedPath(name))
         try appendStruct(source, index)
         return words
     }
@@ -62,15 +56,15 @@ struct StructHasher {
         let start = words.count
         words += try typeHash(index).bytes
         for member in type.members {
-            path.append(.member(member.name))
+            path.steps.append(.member(member.name))
             guard let value = values.removeValue(forKey: ExactName(member.name)) else {
                 throw reject("is missing", hint: "give every member that \(type.name.quoted) declares")
             }
             try append(value, member.base, member.dimensions[...])
-            path.removeLast()
+            path.steps.removeLast()
         }
         if let stray = values.keys.lazy.map(\.text).min() {
-            path.append(.member(stray))
+            path.steps.append(.member(stray))
             throw reject(
                 "is not declared in \(type.name.quoted), so it would not be signed", hint: "declare it or drop it")
         }
@@ -79,7 +73,7 @@ struct StructHasher {
 
     private mutating func append(_ source: some TypedSource, _ base: Schema.Base, _ dimensions: ArraySlice<Int?>) throws
     {
-        guard path.count <= JSON.depthLimit else {
+        guard path.steps.count <= JSON.depthLimit else {
             throw reject("is more than \(JSON.depthLimit) levels deep", hint: "flatten the message")
         }
         guard let fixedCount = dimensions.last else {
@@ -96,9 +90,9 @@ struct StructHasher {
         // Two bytes of JSON can become a 32-byte word, so a long array is hashed in pieces to save memory.
         var stream = Keccak256.Stream()
         for (index, element) in elements.enumerated() {
-            path.append(.element(index))
+            path.steps.append(.element(index))
             try append(element, base, dimensions.dropLast())
-            path.removeLast()
+            path.steps.removeLast()
             if words.count - start >= 4096 {
                 let taken = words[start...].withUnsafeBytes { stream.absorb($0) }
                 words.removeSubrange(start..<start + taken)
@@ -108,7 +102,7 @@ struct StructHasher {
     }
 
     private mutating func appendAtom(_ source: some TypedSource, _ atom: Schema.Atom) throws {
-        let value = try locating("the field \(place.quoted)") { try source.atom(atom) }
+        let value = try locating("the field \(path.description.quoted)") { try source.atom(atom) }
         guard let word = value.flatMap(atom.word) else { throw reject("is not \(atom.name)", hint: atom.hint) }
         words += word
     }
@@ -118,17 +112,8 @@ struct StructHasher {
         words.replaceSubrange(start..., with: hash.bytes)
     }
 
-    private var place: String {
-        path.reduce(into: "") { place, step in
-            switch step {
-            case .member(let name): place += place.isEmpty ? name : ".\(name)"
-            case .element(let index): place += "[\(index)]"
-            }
-        }
-    }
-
     private func reject(_ problem: String, hint: String) -> CofferError {
-        JSONField(.null, path: place).reject(problem, hint: hint)
+        JSONField(.null, path: path.description).reject(problem, hint: hint)
     }
 }
 
