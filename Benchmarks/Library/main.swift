@@ -25,10 +25,14 @@ func report(count: Int, _ work: (Int) throws -> [UInt8]) throws {
 
 switch arguments[4] {
 case "session":
-    // All that a session does up to the commit: the entry is made, and left with the pipeline.
-    try report(count: Int(arguments[5]) ?? 1) { nonce in
-        let pipeline = Pipeline(wallet, as: .operator, holdsKeys: true, mode: .deferred)
-        return try wallet.withSigningSession(for: key, through: pipeline) { try $0.sign(payment(nonce: nonce)) }.bytes
+    // All that a session does up to the commit. No signature can be read without one, so the last is made again.
+    let count = Int(arguments[5]) ?? 1
+    let last = try wallet.sign(payment(nonce: count - 1), with: .key(key)).bytes
+    try report(count: count) { nonce in
+        try wallet.engine.withSession(for: key, as: .operator) { key, context in
+            _ = try SigningRun(EthereumRequest(payment(nonce: nonce), with: .key(key.name)), in: context).verified()
+        }
+        return last
     }
 case "durable":
     try report(count: Int(arguments[5]) ?? 1) { nonce in

@@ -89,8 +89,8 @@ def main() -> None:
         sys.exit("usage: recover.py BACKUP RECOVERY_FILE")
     backup = json.loads(Path(sys.argv[1]).read_bytes())
     key = serialization.load_pem_private_key(Path(sys.argv[2]).read_bytes(), None)
-    if backup["format"] != 1 or not isinstance(key, ec.EllipticCurvePrivateKey):
-        sys.exit("this program reads a backup of format 1 with its P-256 recovery key")
+    if backup["format"] not in (1, 2) or not isinstance(key, ec.EllipticCurvePrivateKey):
+        sys.exit("this program reads a backup of format 1 or 2 with its P-256 recovery key")
     is_whole = is_authentic(backup, authentication_key(backup["items"][0]["content"], key))
     for item in backup["items"]:
         if item["kind"] == "key":

@@ -55,8 +55,13 @@ package final class Journal: Sendable {
     package func time() throws -> JournalTime { try follower.catchUp(withState: false).time }
 
     /// Has the journal fold its entries into a state that starts as `empty`, and keep checkpoints of it.
+    ///
+    /// Every process that folds any state must fold the same ones, since a checkpoint holds only its writer's.
     package func fold(into empty: some JournalState) {
-        follower.position.withLock { $0.state = $0.state ?? empty }
+        follower.position.withLock { position in
+            position.state = position.state ?? FoldedStates()
+            position.state?.add(empty)
+        }
     }
 
     /// The state after all that any machine has committed.

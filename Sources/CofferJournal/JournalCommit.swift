@@ -21,7 +21,7 @@ package final class JournalCommit {
     private var manifest: Snapshot?
     private var staged: [JournalDraft] = []
     /// The state with the staged entries; nil until something needs it.
-    private var stagedState: (any JournalState)?
+    private var stagedState: FoldedStates?
     private var storedByTag: [JournalTag: JournalEntry?] = [:]
     private var stagedByTag: [JournalTag: Int] = [:]
     private var provenCommits: Set<String> = []

@@ -20,7 +20,7 @@ package struct JournalTip: Sendable {
 struct JournalPosition: Sendable {
     var tip: JournalTip = JournalTip()
     /// Nil in a process that folds none. It is brought up to the tip only when needed, which most commands never do.
-    var state: (any JournalState)?
+    var state: FoldedStates?
 
     /// Follows other writers as far as `last`, and checks that they built on all that this process has seen, and on
     /// `pinned`, the last entry that any process of this machine has seen.
@@ -54,10 +54,7 @@ struct JournalPosition: Sendable {
         if other.state?.head.sequence ?? 0 > state?.head.sequence ?? 0 { state = other.state }
     }
 
-    func state<State: JournalState>(as _: State.Type) -> State {
-        guard let state = state as? State else { preconditionFailure("the journal does not fold \(State.self)") }
-        return state
-    }
+    func state<State: JournalState>(as type: State.Type) -> State { (state ?? FoldedStates()).part(type) }
 }
 
 extension CofferError {

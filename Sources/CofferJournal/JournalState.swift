@@ -12,8 +12,8 @@ package protocol JournalState: Sendable {
     /// About how many values a checkpoint holds. Large ones are written less often.
     var size: Int { get }
 
-    /// Reads the members of a checkpoint's entry.
-    init(checkpoint: JSONFields) throws
+    /// Becomes the state that a checkpoint's entry holds. One from before this kind of state existed lacks its members.
+    mutating func restore(from checkpoint: JSONFields) throws
 
     /// Takes in the next entry. While it is being committed, the entry's content has only its annotations.
     mutating func apply(_ entry: JournalEntry) throws
@@ -26,11 +26,41 @@ extension JournalState {
         var state = self
         if checkpoint > head.sequence {
             let entry = try journal.entry(at: checkpoint)
-            state = try entry.read(Self.init(checkpoint:))
+            try entry.read { try state.restore(from: $0) }
             state.head = entry.head
         }
         try journal.walk(after: state.head, to: end) { try state.apply($0) }
         state.head = end
         self = state
+    }
+}
+
+/// All the states that a process folds, which move together and share each checkpoint.
+struct FoldedStates: JournalState {
+    private(set) var parts: [any JournalState] = []
+
+    var head: JournalHead = .empty {
+        didSet { for index in parts.indices { parts[index].head = head } }
+    }
+    var checkpoint: [JSON.Member] { parts.flatMap(\.checkpoint) }
+    var size: Int { parts.reduce(0) { $0 + $1.size } }
+
+    mutating func add<State: JournalState>(_ empty: State) {
+        guard !parts.contains(where: { $0 is State }) else { return }
+        precondition(head == .empty, "a state must be added before the first entry is folded")
+        parts.append(empty)
+    }
+
+    func part<State: JournalState>(_: State.Type) -> State {
+        for case let part as State in parts { return part }
+        preconditionFailure("the journal does not fold \(State.self)")
+    }
+
+    mutating func restore(from checkpoint: JSONFields) throws {
+        for index in parts.indices { try parts[index].restore(from: checkpoint) }
+    }
+
+    mutating func apply(_ entry: JournalEntry) throws {
+        for index in parts.indices { try parts[index].apply(entry) }
     }
 }

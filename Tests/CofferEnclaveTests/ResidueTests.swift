@@ -6,6 +6,12 @@
     import CofferTestSupport
     import Testing
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     @testable import CofferEnclave
 
     /// Searches this process for what the enclaves' libraries might keep. One scan could find another's buffer.

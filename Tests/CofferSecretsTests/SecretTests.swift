@@ -5,6 +5,12 @@ import CofferSystem
 import CofferTestSupport
 import Testing
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 struct SecretTests {
     @Test func `memory that held a secret is zero when it is lent again`() throws {
         for size in [1, 32, 65, 5000, 16384, 40000] {

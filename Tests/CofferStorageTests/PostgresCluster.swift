@@ -39,7 +39,12 @@
             return try PostgresDatabase(uri, timeout: timeout).open(wallet: WalletID(walletID), create: create)
         }
 
-        func diagnose() throws -> [Finding] { try KeychainSpec(parsing: uri).diagnose(folder: nil) }
+        /// The password goes in a file, since one in the URI is a finding of its own.
+        func diagnose() throws -> [Finding] {
+            try AtomicFile.replace(folder["passfile"]) { try $0.write(Array("*:*:*:coffer:open-sesame".utf8)) }
+            return try KeychainSpec(parsing: "postgresql://coffer@\(address)/coffer?passfile=\(folder["passfile"])")
+                .diagnose(folder: nil)
+        }
 
         @discardableResult
         func control(_ words: [String]) throws -> String { try run([Self.script, folder.path] + words) }

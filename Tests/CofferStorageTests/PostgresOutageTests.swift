@@ -4,6 +4,12 @@
     import CofferTestSupport
     import Testing
 
+    #if canImport(Glibc)
+        import Glibc
+    #else
+        import Darwin
+    #endif
+
     @testable import CofferStorage
 
     @Suite(.enabled(if: PostgresCluster.isInstalled, "needs the PostgreSQL server"))

@@ -2,6 +2,10 @@ import CofferSystem
 import CofferTestSupport
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 #if canImport(Glibc)
     import Glibc
@@ -35,13 +39,13 @@ final class Bench: Sendable {
     }
 
     func data(_ kind: ItemKind, _ account: String) throws -> [UInt8] {
-        try wallet.keychain.read(kind.name(account)) ?? []
+        try wallet.vault.records.keychain.read(kind.name(account)) ?? []
     }
 
     /// Writes to the keychain as someone without the authentication key could.
     func overwrite(_ kind: ItemKind, _ account: String, with data: [UInt8]?) throws {
         let name = kind.name(account)
-        _ = try wallet.keychain.write(
+        _ = try wallet.vault.records.keychain.write(
             [data.map { .put(Item(name: name, label: "", data: $0)) } ?? .remove(name)], expecting: [])
     }
 
@@ -70,31 +74,37 @@ func shell(_ script: String) throws {
     else { throw CofferError(.failed, "the script failed: \(script)", hint: "") }
 }
 
-private struct BareIntent: Intent {
-    var json: JSON { [:] }
+/// Signs along the engine's whole way with no chain involved, and gives the key that the signature recovers to.
+private struct BareRequest: SigningRequest {
+    typealias Output = PublicKey?
+
+    let reference: String
+    let claimed: PublicKey?
+
+    func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<PublicKey?> {
+        let (digest, record) = (SHA256.hash([]), try context.vault.catalog.record(of: reference, in: snapshot))
+        let request = DigestRequest(
+            digest: digest, scheme: .recoverableECDSA, path: .root, publicKey: claimed ?? record.key.publicKey)
+        let job = SigningJob(JournalAction("test"), intent: .createKey, parts: [(record, [request])]) {
+            ($0[0][0].signer(of: digest), digest.description)
+        }
+        return SigningPlan(jobs: [job])
+    }
 }
 
-extension Pipeline {
-    /// Signs through the whole pipeline with no chain in the way, and returns the key that the signature recovers to.
-    @discardableResult
-    func signer(_ reference: String, claiming claimed: PublicKey? = nil) throws -> PublicKey? {
-        let digest = SHA256.hash([])
-        return try sign { snapshot in
-            let record = try wallet.record(of: reference, in: snapshot)
-            let request = DigestRequest(
-                digest: digest, scheme: .recoverableECDSA, path: .root, publicKey: claimed ?? record.key.publicKey)
-            return [
-                SigningJob(JournalAction("test"), intent: BareIntent(), parts: [.init(record, [request])]) {
-                    ($0[0][0].signer(of: digest), digest.description)
-                }
-            ]
-        }[0]
-    }
+extension RotationReport {
+    var wallet: Wallet { Wallet(vault) }
+}
+
+extension RestoreReport {
+    var wallet: Wallet { Wallet(vault) }
 }
 
 extension Wallet {
     @discardableResult
-    func signer(_ reference: String) throws -> PublicKey? { try Pipeline(self, as: .operator).signer(reference) }
+    func signer(_ reference: String, claiming claimed: PublicKey? = nil) throws -> PublicKey? {
+        try engine.perform(BareRequest(reference: reference, claimed: claimed), as: .operator)
+    }
 
     func entries() throws -> [JournalEntry] {
         var entries: [JournalEntry] = []

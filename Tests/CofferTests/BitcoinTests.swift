@@ -57,11 +57,11 @@ struct BitcoinTests {
 
     @Test func `a descriptor is registered for its own key alone`() throws {
         try wallet.makeKey(named: "other", kind: .hd)
-        let key = try wallet.bitcoinKeyExpression(of: "hot", at: DerivationPath(parsing: "m/48h/0h/0h/2h"))
+        let key = try wallet.engine.keyExpression(of: "hot", at: DerivationPath(parsing: "m/48h/0h/0h/2h"), network: .mainnet)
         let descriptor = try BitcoinDescriptor(parsing: "wsh(pk(\(key)/<0;1>/*))")
         #expect(failure { try wallet.register(descriptor, as: "solo", for: "other") }?.code == .badInput)
         try wallet.register(descriptor, as: "solo", for: "hot")
-        #expect(try wallet.bitcoinDescriptors(registeredFor: "hot") == ["solo": descriptor])
-        #expect(try wallet.bitcoinDescriptors(registeredFor: "other").isEmpty)
+        #expect(try wallet.engine.descriptors(registeredFor: "hot") == ["solo": descriptor])
+        #expect(try wallet.engine.descriptors(registeredFor: "other").isEmpty)
     }
 }

@@ -3,6 +3,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 struct ConcurrencyTests {
     @Test(.timeLimit(.minutes(5)))

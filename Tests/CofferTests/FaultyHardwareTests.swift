@@ -2,6 +2,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 /// An enclave or a memory that gives wrong answers, which no real part can be made to do on demand.
 struct FaultyHardwareTests {
@@ -16,14 +20,14 @@ struct FaultyHardwareTests {
         func sign(_ digest: Digest32) throws -> P256Signature { try NISTPrivateKey(curve: .p256).sign(digest) }
     }
 
-    private func faultyKey(of wallet: Wallet) throws -> UnlockedKey {
-        try UnlockedKey(recoveryKey: FaultyKey(publicKey: wallet.enclaveKey(for: wallet.snapshot()).key.publicKey))
+    private func faultyKey(of wallet: Wallet) -> UnlockedKey {
+        UnlockedKey(recoveryKey: FaultyKey(publicKey: wallet.vault.access.current.key.publicKey))
     }
 
     @Test func `a key whose envelope does not open is neither stored nor shown`() throws {
         let bench = try Bench()
-        let faulty = try faultyKey(of: bench.wallet)
-        bench.wallet.access.withLock { $0.unlocked = faulty }
+        let faulty = faultyKey(of: bench.wallet)
+        bench.wallet.vault.access.switchOver(to: faulty)
         #expect(failure { try bench.wallet.makeKey(named: "hot") } != nil)
         #expect(try bench.reopen().keys() == [])
     }
@@ -31,7 +35,7 @@ struct FaultyHardwareTests {
     @Test func `a rewrapped envelope that does not open is reported`() throws {
         let bench = try Bench(keys: ["hot"])
         var errors: [CofferError] = []
-        try bench.wallet.rewrapKeys(opening: [faultyKey(of: bench.wallet)], progress: nil) { errors.append($0) }
+        try bench.wallet.vault.rewrapper.rewrapKeys(opening: [faultyKey(of: bench.wallet)], progress: nil) { errors.append($0) }
         #expect(errors.map(\.code) == [.damaged])
     }
 
@@ -39,12 +43,12 @@ struct FaultyHardwareTests {
         let bench = try Bench(keys: ["hot"])
         let wallet = bench.wallet
         var record = try KeyRecord(key: wallet.key("hot"), generation: 1, envelopes: [])
-        try record.wrap(for: wallet.snapshot().manifest.enclaveKeys, walletID: hex(wallet.id)) {
+        try record.wrap(for: wallet.vault.records.snapshot().manifest.enclaveKeys, walletID: hex(wallet.id)) {
             try .random(isHD: false)
         }
-        try bench.overwrite(.key, "hot@1", with: wallet.authentication.item(record).data)
+        try bench.overwrite(.key, "hot@1", with: wallet.vault.records.authentication.item(record).data)
         #expect(failure { try wallet.signer("hot") }?.message.contains("failed its verification") == true)
         #expect(try wallet.entries().allSatisfy { $0.outcome == .done })
-        #expect(try wallet.verify().problems.map(\.message) == ["the key hot@1 does not match its public key"])
+        #expect(try wallet.vault.verify().problems.map(\.message) == ["the key hot@1 does not match its public key"])
     }
 }

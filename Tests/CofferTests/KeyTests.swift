@@ -36,17 +36,17 @@ struct KeyTests {
         let bench = try Bench()
         let made = try Parallel.map(Array(0..<16), size: 1) { _ in try? bench.wallet.makeKey(named: "hot") }
         #expect(try made.compactMap { $0 } == bench.wallet.keys())
-        #expect(try bench.wallet.verify().problems == [])
+        #expect(try bench.wallet.vault.verify().problems == [])
     }
 
     @Test func `numbered keys are all made, or none`() throws {
         let wallet = try Wallet.inMemory()
         try wallet.makeKey(named: "b-2")
         var names: [String] = []
-        try wallet.makeKeys(named: "a", count: 3) { names.append($0.name) }
-        #expect(failure { try wallet.makeKeys(named: "b", count: 3) { names.append($0.name) } }?.code == .exists)
+        try wallet.vault.keys(for: .operator).makeKeys(named: "a", count: 3) { names.append($0.name) }
+        #expect(failure { try wallet.vault.keys(for: .operator).makeKeys(named: "b", count: 3) { names.append($0.name) } }?.code == .exists)
         #expect(names == ["a-1", "a-2", "a-3"])
-        #expect(try wallet.status().keyCount == 4)
+        #expect(try wallet.vault.status().keyCount == 4)
     }
 
     @Test func `after a rotation the name means the new key, and the old one still signs`() throws {
@@ -58,7 +58,7 @@ struct KeyTests {
         #expect(try wallet.signer("hot@1") == old.publicKey)
         #expect(try wallet.keys() == [new])
         #expect(try wallet.versions(of: "hot") == [new, old])
-        #expect(try wallet.status().keyCount == 1)
+        #expect(try wallet.vault.status().keyCount == 1)
     }
 
     @Test func `a disabled key is refused in every process, and the refusal is journalled`() throws {
@@ -84,7 +84,7 @@ struct KeyTests {
         #expect(failure { try bench.wallet.deleteKey("hot") }?.code == .notFound)
         #expect(try !bench.allBytes().contains(Array(envelope.utf8)))
         #expect(try bench.wallet.makeKey(named: "hot").version == 2)
-        #expect(try bench.wallet.verify().problems == [])
+        #expect(try bench.wallet.vault.verify().problems == [])
     }
 
     @Test(arguments: ["", "a b", "é", "a/b", "hot@", "hot@x", "hot@-1", String(repeating: "a", count: 65)])
@@ -97,7 +97,7 @@ struct KeyTests {
     @Test func `a signature that does not verify under the recorded key is never released`() throws {
         let bench = try Bench(keys: ["hot", "cold"])
         let error = failure {
-            try Pipeline(bench.wallet, as: .operator).signer("hot", claiming: bench.wallet.key("cold").publicKey)
+            try bench.wallet.signer("hot", claiming: bench.wallet.key("cold").publicKey)
         }
         #expect(error?.code == .failed)
         #expect(try bench.wallet.entries().allSatisfy { $0.outcome == .done })
@@ -132,10 +132,10 @@ struct KeyTests {
     @Test func `a session notices that its key was disabled`() throws {
         let bench = try Bench(keys: ["hot"])
         try bench.wallet.withSigningSession(for: "hot") { session in
-            try session.pipeline.signer("hot")
+            let (context, message) = (session.context, EthereumMessage(bytes: []))
+            _ = try session.sign(message)
             try bench.wallet.disableKey("hot")
-            let pipeline = session.pipeline
-            #expect(failure { try pipeline.signer("hot") }?.code == .refused)
+            #expect(failure { try context.perform(EthereumRequest(message, with: "hot")) }?.code == .refused)
         }
     }
 }

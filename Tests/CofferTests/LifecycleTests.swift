@@ -8,23 +8,23 @@ struct LifecycleTests {
 
     @Test func `a rotation keeps every key, and leaves no old envelope in any file`() throws {
         let bench = try Bench(keys: ["hot", "cold"])
-        let (keys, before) = (try bench.wallet.keys(), try bench.wallet.enclaveKeys())
+        let (keys, before) = (try bench.wallet.keys(), try bench.wallet.vault.machines.enclaveKeys())
         let envelopes = try JSON(parsing: bench.data(.key, "hot@1")).list("content.envelopes").map {
             try $0.text("ciphertext")
         }
-        let report = try Wallet.rotateEnclaveKey(
+        let report = try Vault.rotateEnclaveKey(
             folder: bench.folder, passphrase: Bench.passphrase, newPassphrase: newPassphrase,
             recoveryFile: bench.temporary["new.pem"])
         #expect(failure { try bench.reopen() }?.code == .locked)
         #expect(try bench.reopen(newPassphrase).keys() == keys)
-        #expect(try report.wallet.verify().problems == [])
-        #expect(try report.wallet.enclaveKeys().map(\.kind) == ["software", "recovery"])
-        #expect(try Set(report.wallet.enclaveKeys()).isDisjoint(with: before))
+        #expect(try report.wallet.vault.verify().problems == [])
+        #expect(try report.wallet.vault.machines.enclaveKeys().map(\.kind) == ["software", "recovery"])
+        #expect(try Set(report.wallet.vault.machines.enclaveKeys()).isDisjoint(with: before))
         let bytes = try bench.allBytes()
         #expect(envelopes.count == 2 && !envelopes.contains { bytes.contains(Array($0.utf8)) })
         #expect(
             failure {
-                try Wallet.recover(folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase)
+                try Vault.recover(folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase)
             }?.code == .locked)
     }
 
@@ -43,10 +43,10 @@ struct LifecycleTests {
         }
         try await offloaded {
             defer { isDone.withLock { $0 = true } }
-            for _ in 0..<12 { _ = try Wallet.rotateEnclaveKey(folder: bench.folder, passphrase: Bench.passphrase) }
+            for _ in 0..<12 { _ = try Vault.rotateEnclaveKey(folder: bench.folder, passphrase: Bench.passphrase) }
         }
         let count = try await made
-        let report = try bench.reopen().verify()
+        let report = try bench.reopen().vault.verify()
         #expect(report.problems == [] && report.keyCount == count + 1)
     }
 
@@ -54,7 +54,7 @@ struct LifecycleTests {
         let bench = try Bench(keys: ["hot"])
         let typed = Lock("correct horse")
         let running = try bench.reopen(Passphrase { try secret(typed.withLock { $0 }) })
-        _ = try Wallet.rotateEnclaveKey(
+        _ = try Vault.rotateEnclaveKey(
             folder: bench.folder, passphrase: Bench.passphrase, newPassphrase: newPassphrase)
         #expect(failure { try running.signer("hot") }?.code == .locked)
         typed.withLock { $0 = "battery staple" }
@@ -69,12 +69,12 @@ struct LifecycleTests {
             try Path.remove(Path.join(bench.folder, "machine.json"))
             #expect(failure { try bench.reopen() }?.code == .damaged)
         }
-        let wallet = try Wallet.recover(
+        let wallet = try Vault.recover(
             folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase
         ).wallet
         #expect(try wallet.signer("hot") == key.publicKey)
-        #expect(try wallet.enclaveKeys().map(\.kind).sorted() == ["recovery", "software"])
-        #expect(try wallet.verify().problems == [])
+        #expect(try wallet.vault.machines.enclaveKeys().map(\.kind).sorted() == ["recovery", "software"])
+        #expect(try wallet.vault.verify().problems == [])
     }
 
     @Test func `one damaged key stops a rotation before the switch, and does not stop a recovery`() throws {
@@ -82,11 +82,11 @@ struct LifecycleTests {
         try bench.overwrite(.key, "cold@1", with: [0])
         #expect(
             failure {
-                try Wallet.rotateEnclaveKey(
+                try Vault.rotateEnclaveKey(
                     folder: bench.folder, passphrase: Bench.passphrase, newPassphrase: newPassphrase)
             }?.code == .damaged)
         try bench.reopen().signer("hot")
-        let report = try Wallet.recover(
+        let report = try Vault.recover(
             folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase)
         #expect(report.remarks.count == 1 && report.remarks[0].contains("cold@1"))
         try report.wallet.signer("hot")
@@ -94,11 +94,11 @@ struct LifecycleTests {
 
     @Test func `the last usable enclave key cannot be retired`() throws {
         let bench = try Bench(keys: ["hot"])
-        let ids = try bench.wallet.enclaveKeys().map(\.id)
-        #expect(failure { try bench.wallet.retireEnclaveKey(ids[0]) }?.code == .refused)
-        #expect(failure { try bench.wallet.retireEnclaveKey(ids[1]) }?.code == .refused)
-        try bench.wallet.retireEnclaveKey(ids[1], withoutRecovery: true)
-        #expect(failure { try bench.wallet.retireEnclaveKey(ids[0]) }?.code == .refused)
+        let ids = try bench.wallet.vault.machines.enclaveKeys().map(\.id)
+        #expect(failure { try bench.wallet.vault.machines.retireEnclaveKey(ids[0]) }?.code == .refused)
+        #expect(failure { try bench.wallet.vault.machines.retireEnclaveKey(ids[1]) }?.code == .refused)
+        try bench.wallet.vault.machines.retireEnclaveKey(ids[1], withoutRecovery: true)
+        #expect(failure { try bench.wallet.vault.machines.retireEnclaveKey(ids[0]) }?.code == .refused)
         #expect(failure { try bench.wallet.backUp(to: bench.temporary["backup"]) }?.code == .refused)
         try bench.wallet.signer("hot")
     }
@@ -108,21 +108,21 @@ struct LifecycleTests {
         try bench.wallet.rotateKey(named: "hot")
         for name in ["cold", "gone"] { try bench.wallet.disableKey(name) }
         try bench.wallet.deleteKey("gone", withoutBackup: true)
-        #expect(try bench.wallet.status().keysSinceBackup == 3)
+        #expect(try bench.wallet.vault.status().keysSinceBackup == 3)
         #expect(try bench.wallet.backUp(to: bench.temporary["backup"]).keyCount == 3)
         let keys = try bench.wallet.keys()
         try bench.wallet.makeKey(named: "later")
         try bench.wallet.deleteKey("cold")
-        #expect(try bench.wallet.status().keysSinceBackup == 1)
-        #expect(try bench.wallet.verify().problems == [])
+        #expect(try bench.wallet.vault.status().keysSinceBackup == 1)
+        #expect(try bench.wallet.vault.verify().problems == [])
         #expect(failure { try bench.wallet.backUp(to: bench.temporary["backup"]) }?.code == .exists)
 
-        #expect(try Wallet.verifyBackup(bench.temporary["backup"], recoveryFile: bench.recoveryFile).keyCount == 3)
+        #expect(try Vault.verifyBackup(bench.temporary["backup"], recoveryFile: bench.recoveryFile).keyCount == 3)
         let restored = try restore(bench, "backup")
         #expect(try restored.keys() == keys && restored.id == bench.wallet.id)
         #expect(try restored.signer("hot@1") == bench.wallet.key("hot@1").publicKey)
-        #expect(try restored.status().keysSinceBackup == 0)
-        #expect(try restored.verify().problems == [])
+        #expect(try restored.vault.status().keysSinceBackup == 0)
+        #expect(try restored.vault.verify().problems == [])
     }
 
     @Test func `a backup that is cut short, changed or missing a line restores nothing`() throws {
@@ -154,10 +154,10 @@ struct LifecycleTests {
         #expect(failure { try bench.wallet.backUp(to: bench.temporary["backup"]) }?.code == .damaged)
         let summary = try bench.wallet.backUp(to: bench.temporary["backup"], skippingDamage: true)
         #expect(summary.keyCount == 1 && summary.skipped.count == 1)
-        #expect(try bench.wallet.status().keysSinceBackup == 2)
+        #expect(try bench.wallet.vault.status().keysSinceBackup == 2)
         let restored = try restore(bench, "backup")
         #expect(try restored.keys() == [bench.wallet.key("hot")])
-        #expect(try restored.verify().problems == [])
+        #expect(try restored.vault.verify().problems == [])
     }
 
     @Test func `another wallet's recovery file restores nothing`() throws {
@@ -168,7 +168,7 @@ struct LifecycleTests {
     }
 
     private func restore(_ bench: Bench, _ file: String) throws -> Wallet {
-        try Wallet.restore(
+        try Vault.restore(
             bench.temporary[file], recoveryFile: bench.recoveryFile, folder: bench.temporary["restored"],
             passphrase: newPassphrase,
             options: WalletOptions(kdfCost: .low)

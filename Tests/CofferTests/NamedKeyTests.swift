@@ -2,6 +2,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 struct NamedKeyTests {
     @Test func `a key does only what it was made for, and says so beforehand`() async throws {
@@ -19,15 +23,15 @@ struct NamedKeyTests {
         #expect(failure { try wallet.sign([1], withNamedKey: "inbox") }?.code == .refused)
         #expect(failure { try wallet.decrypt(signer.publicKey.encrypt([1]), withNamedKey: "signer") }?.code == .refused)
         #expect(failure { try wallet.makeNamedKey("inbox", for: .sign) }?.code == .exists)
-        #expect(try wallet.namedKeys() == [inbox, signer])
+        #expect(try wallet.vault.namedKeys.namedKeys() == [inbox, signer])
     }
 
     @Test func `nothing here opens an envelope or uses a wrapping key`() throws {
         let bench = try Bench(keys: ["hot"])
         try bench.wallet.makeNamedKey("inbox", for: .decrypt)
-        let slot = try #require(try bench.wallet.home.machine().current)
+        let slot = try #require(try bench.wallet.vault.records.directory.machine().current)
         let handle = try slot.handle()
-        let envelope = try bench.wallet.withSnapshot { try bench.wallet.record(of: "hot", in: $0) }.envelopes[0]
+        let envelope = try bench.wallet.vault.records.withSnapshot { try bench.wallet.vault.catalog.record(of: "hot", in: $0) }.envelopes[0]
             .ciphertext
         #expect(failure { try bench.wallet.decrypt(envelope, withNamedKey: "inbox") }?.code == .badInput)
         #expect(failure { try bench.wallet.unseal(envelope) }?.code == .damaged)
@@ -35,7 +39,7 @@ struct NamedKeyTests {
             #expect(failure { try bench.wallet.decrypt(envelope, withNamedKey: name) }?.code == .notFound)
         }
         let planted = NamedKeyRecord(
-            account: "inbox", purpose: .decrypt, enclave: .software, id: slot.label,
+            account: "inbox", purpose: .decrypt, enclave: .software, id: slot.label, folder: nil,
             made: (handle.publicKey, handle.blob))
         try bench.overwrite(.p256, "inbox", with: AuthenticationKey(SymmetricKey()).item(planted).data)
         #expect(failure { try bench.wallet.decrypt(envelope, withNamedKey: "inbox") }?.code == .damaged)
@@ -45,7 +49,7 @@ struct NamedKeyTests {
         let bench = try Bench()
         try bench.wallet.makeNamedKey("signer", for: .sign)
         let item = try bench.data(.p256, "signer")
-        try bench.wallet.deleteNamedKey("signer")
+        try bench.wallet.vault.namedKeys.deleteNamedKey("signer")
         #expect(failure { try bench.wallet.namedKey("signer") }?.code == .notFound)
         try bench.overwrite(.p256, "signer", with: item)
         #expect(failure { try bench.wallet.sign([], withNamedKey: "signer") }?.code == .damaged)

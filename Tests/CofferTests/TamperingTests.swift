@@ -3,6 +3,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 /// Someone who can write to the keychain, and knows all that is public.
 struct TamperingTests {
@@ -22,7 +26,7 @@ struct TamperingTests {
             try bench.overwrite(kind, account, with: original)
         }
         #expect(try bench.wallet.entries().allSatisfy { $0.outcome == .done })
-        #expect(try bench.wallet.verify().problems == [])
+        #expect(try bench.wallet.vault.verify().problems == [])
     }
 
     @Test func `swapped items are damage, and verify names both`() throws {
@@ -31,7 +35,7 @@ struct TamperingTests {
         try bench.overwrite(.key, "hot@1", with: cold)
         try bench.overwrite(.key, "cold@1", with: hot)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
-        let messages = try bench.wallet.verify().problems.map(\.message)
+        let messages = try bench.wallet.vault.verify().problems.map(\.message)
         #expect(messages.count == 2 && messages[0].contains("cold@1") && messages[1].contains("hot@1"))
     }
 
@@ -39,10 +43,10 @@ struct TamperingTests {
         let bench = try Bench(keys: ["hot"])
         let draft = try KeyDraft(name: "hot", secret: .random(isHD: false), isExportable: false)
         var planted = KeyRecord(key: draft.key(version: 1), generation: 1, envelopes: [])
-        let snapshot = try bench.wallet.snapshot()
+        let snapshot = try bench.wallet.vault.records.snapshot()
         try planted.wrap(for: snapshot.manifest.enclaveKeys, walletID: hex(bench.wallet.id)) { draft.secret }
         // The enclave would open it: only the MAC stands in the way.
-        try planted.prove(with: bench.wallet.enclaveKey(for: snapshot), walletID: hex(bench.wallet.id))
+        try planted.prove(with: bench.wallet.vault.access.enclaveKey(for: snapshot), walletID: hex(bench.wallet.id))
         try bench.overwrite(.key, "hot@1", with: AuthenticationKey(SymmetricKey()).item(planted).data)
         #expect(failure { try bench.wallet.key("hot") }?.code == .damaged)
         #expect(failure { try bench.reopen().signer("hot") }?.code == .damaged)
@@ -50,30 +54,31 @@ struct TamperingTests {
 
     @Test func `an envelope opens only under the name that it was made for`() throws {
         let bench = try Bench(keys: ["hot", "cold"])
-        var (hot, cold) = try bench.wallet.withSnapshot {
-            (try bench.wallet.record(of: "hot", in: $0), try bench.wallet.record(of: "cold", in: $0))
+        var (hot, cold) = try bench.wallet.vault.records.withSnapshot {
+            (try bench.wallet.vault.catalog.record(of: "hot", in: $0), try bench.wallet.vault.catalog.record(of: "cold", in: $0))
         }
         hot.envelopes = cold.envelopes
-        try bench.overwrite(.key, "hot@1", with: bench.wallet.authentication.item(hot).data)
+        try bench.overwrite(.key, "hot@1", with: bench.wallet.vault.records.authentication.item(hot).data)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
     }
 
     @Test func `an envelope that was made for another wallet does not open`() throws {
         let bench = try Bench(keys: ["hot"])
-        let snapshot = try bench.wallet.snapshot()
-        var record = try bench.wallet.record(of: "hot", in: snapshot)
-        let secret = try bench.wallet.withSecret(of: record) { $0 }
+        let snapshot = try bench.wallet.vault.records.snapshot()
+        var record = try bench.wallet.vault.catalog.record(of: "hot", in: snapshot)
+        let secret = try bench.wallet.vault.accounts.withSecret(of: record) { $0 }
         record.envelopes = []
         try record.wrap(for: snapshot.manifest.enclaveKeys, walletID: Array(repeating: 0, count: 16)) { secret }
-        try bench.overwrite(.key, "hot@1", with: bench.wallet.authentication.item(record).data)
+        try bench.overwrite(.key, "hot@1", with: bench.wallet.vault.records.authentication.item(record).data)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
     }
 
     @Test func `a whole manifest made with another authentication key is damage`() throws {
         let (bench, stranger) = (try Bench(keys: ["hot"]), try AuthenticationKey(SymmetricKey()))
-        var manifest = try bench.wallet.snapshot().manifest
+        var manifest = try bench.wallet.vault.records.snapshot().manifest
         let invitation = try Envelope.algorithm.encrypt(stranger.key.bytes, to: manifest.enclaveKeys[0].key.publicKey)
-        manifest.enclaveKeys[0] = EnclaveKeyEntry(key: manifest.enclaveKeys[0].key, invitation: invitation)
+        manifest.enclaveKeys[0] = EnclaveKeyEntry(key: manifest.enclaveKeys[0].key, host: nil)
+        manifest.enclaveKeys[0].invitation = invitation
         try bench.overwrite(.manifest, "manifest", with: stranger.item(manifest).data)
         #expect(failure { try bench.reopen() }?.code == .damaged)
     }
@@ -90,29 +95,29 @@ struct TamperingTests {
     @Test func `the journal betrays an old manifest to a machine whose own file never saw the new one`() throws {
         let bench = try Bench(keys: ["hot"])
         let token = try bench.wallet.addClient(named: "shop")
-        let (old, machine) = (try bench.data(.manifest, "manifest"), try bench.wallet.home.machine())
+        let (old, machine) = (try bench.data(.manifest, "manifest"), try bench.wallet.vault.records.directory.machine())
         let uses: [(Wallet) throws -> Any?] = [
             { try $0.signer("hot") }, { try $0.authenticate(token: token) }, { try $0.keys(as: .client("shop")) },
             { try $0.makeKey(named: "new") }, { try $0.addClient(named: "other") }, { try $0.disableKey("hot") },
-            { try $0.check(.keychain) }, { try $0.verify() }, { _ in try bench.reopen() },
+            { try $0.engine.check(.keychain) }, { try $0.vault.verify() }, { _ in try bench.reopen() },
         ]
         let bystanders = try uses.map { _ in try bench.reopen() }
         try bench.wallet.revokeClient(named: "shop")
         try bench.overwrite(.manifest, "manifest", with: old)
-        try bench.wallet.home.replace { _ in machine }
+        try bench.wallet.vault.records.directory.replace { _ in machine }
         for (use, wallet) in zip(uses, bystanders) { #expect(failure { try use(wallet) }?.code == .damaged) }
         #expect(try bench.data(.manifest, "manifest") == old)
     }
 
     @Test func `another manifest of a generation that was seen is damage, until it is accepted`() throws {
         let bench = try Bench(keys: ["hot"])
-        var fork = try bench.wallet.snapshot().manifest
+        var fork = try bench.wallet.vault.records.snapshot().manifest
         fork.generation += 1
         try bench.wallet.disableKey("hot")
-        try bench.overwrite(.manifest, "manifest", with: bench.wallet.authentication.item(fork).data)
+        try bench.overwrite(.manifest, "manifest", with: bench.wallet.vault.records.authentication.item(fork).data)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
         #expect(failure { try bench.reopen() }?.code == .damaged)
-        try Wallet.acceptRollback(folder: bench.folder, passphrase: Bench.passphrase, generation: fork.generation)
+        try Wallet(.acceptRollback(folder: bench.folder, passphrase: Bench.passphrase, generation: fork.generation))
             .signer("hot")
     }
 
@@ -124,15 +129,15 @@ struct TamperingTests {
         try bench.overwrite(.key, "hot@1", with: old)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
         #expect(failure { try bench.wallet.enableKey("hot") }?.code == .notFound)
-        #expect(try bench.wallet.verify().problems.count == 1)
+        #expect(try bench.wallet.vault.verify().problems.count == 1)
         try bench.wallet.deleteKey("hot", withoutBackup: true)
-        #expect(try bench.wallet.verify().problems == [])
+        #expect(try bench.wallet.vault.verify().problems == [])
     }
 
     @Test func `old items cannot revive a retired enclave key`() throws {
         let bench = try Bench(keys: ["hot"])
         let (oldKey, oldManifest) = (try bench.data(.key, "hot@1"), try bench.data(.manifest, "manifest"))
-        _ = try Wallet.rotateEnclaveKey(folder: bench.folder, passphrase: Bench.passphrase)
+        _ = try Vault.rotateEnclaveKey(folder: bench.folder, passphrase: Bench.passphrase)
         try bench.overwrite(.key, "hot@1", with: oldKey)
         #expect(failure { try bench.wallet.signer("hot") }?.code == .damaged)
         try bench.overwrite(.manifest, "manifest", with: oldManifest)
@@ -143,7 +148,7 @@ struct TamperingTests {
     @Test func `verify finds a key whose item was taken away`() throws {
         let bench = try Bench(keys: ["hot"])
         try bench.overwrite(.key, "hot@1", with: nil)
-        #expect(try bench.wallet.verify().problems.map(\.message) == ["the item of the key hot@1 is missing"])
+        #expect(try bench.wallet.vault.verify().problems.map(\.message) == ["the item of the key hot@1 is missing"])
     }
 
     @Test func `a lost key is damage, and its name goes to no other key until it is deleted`() throws {
@@ -166,7 +171,7 @@ struct TamperingTests {
         try bench.runOnJournal("DELETE FROM tag")
         try bench.wallet.makeKey(named: "hot")
         #expect(
-            try bench.wallet.verify().problems.map(\.message) == [
+            try bench.wallet.vault.verify().problems.map(\.message) == [
                 "the key hot@1 is not the one that the journal saw made under that name"
             ])
     }
@@ -181,15 +186,15 @@ struct TamperingTests {
     @Test(arguments: [false, true])
     func `making a wallet never removes one that is there`(dropsCurrent: Bool) throws {
         let bench = try Bench(keys: ["hot"])
-        let (machine, key) = (try bench.wallet.home.machine(), try bench.wallet.key("hot"))
-        try bench.wallet.home.update { ($0.stage, $0.current) = (.creating, dropsCurrent ? nil : $0.current) }
+        let (machine, key) = (try bench.wallet.vault.records.directory.machine(), try bench.wallet.key("hot"))
+        try bench.wallet.vault.records.directory.update { ($0.stage, $0.current) = (.creating, dropsCurrent ? nil : $0.current) }
         let options = WalletOptions(kdfCost: .low)
         #expect(
             failure {
                 try Wallet.create(
                     folder: bench.folder, passphrase: Bench.passphrase, recoveryFile: nil, options: options)
             }?.code == .exists)
-        try bench.wallet.home.replace { _ in machine }
+        try bench.wallet.vault.records.directory.replace { _ in machine }
         #expect(try bench.reopen().signer("hot") == key.publicKey)
     }
 
@@ -203,7 +208,7 @@ struct TamperingTests {
         #expect(error?.code == .damaged && error?.message.contains("newer Coffer") == true)
         #expect(
             failure {
-                try Wallet.recover(folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: Bench.passphrase)
+                try Vault.recover(folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: Bench.passphrase)
             } == error)
         #expect(try File(path: path).readAll(limit: .json) == machine.bytes)
     }

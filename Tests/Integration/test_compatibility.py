@@ -16,7 +16,7 @@ from support.ethereum import ADDRESS, KEY, hd_account, signed_by_peer, transfer
 from support.formats import recover
 
 VERSIONS = sorted(path for path in (REPOSITORY / "Tests" / "Compatibility").iterdir() if path.name.isdigit())
-NEWER = max(int(path.name) for path in VERSIONS) + 1
+NEWER = 3
 PAID = transfer(value=10**18)
 SPENT = 10**18 + 21000 * 30 * 10**9
 RESTORE = ("restore", "backup.json", "--recovery-file", "recovery.pem", "--kdf-cost", "low")

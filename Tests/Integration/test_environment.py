@@ -2,6 +2,8 @@
 
 import hashlib
 import itertools
+import sqlite3
+import contextlib
 import os
 import re
 import resource
@@ -201,44 +203,74 @@ class Clock:
 
 
 @pytest.mark.parametrize("restarts", [False, True], ids=["running", "restarted"])
-@pytest.mark.parametrize(
-    "steps",
-    [
-        pytest.param([(0, 2), (-48, 0), (0, 0), (23, 0), (25, 2)], id="back, and right again"),
-        pytest.param([(0, 1), (-48, 1), (0, 0), (23, 0), (25, 2)], id="spent while it is back"),
-        pytest.param([(0, 2), (-24 * 365 * 70, 0), (0, 0), (25, 2)], id="back before 1970"),
-        pytest.param([(0, 2), (25, 2), (0, 0), (25, 0), (48, 0), (50, 2)], id="forward, back, and forward again"),
-        pytest.param([(0, 2), (24 * 365 * 20, 2), (0, 0), (25, 0)], id="far forward, and right again"),
-    ],
-)
-def test_no_limit_reopens_early_through_a_step_back(wallet, serve, steps, restarts):
-    """The limit has room for two payments a day. At each step, the clock is so many hours off and so many are made."""
+@pytest.mark.parametrize("hours_off", [-24 * 365 * 70, -48, 25, 24 * 365])
+def test_a_wrong_clock_reopens_no_limit_and_hides_no_entry(wallet, serve, hours_off, restarts):
+    """The limit has room for two payments a day."""
     token = grant(wallet, rule("ethereum.transfer", limit={"amount": 2 * (FEE + 1), "per": "24h"}))
-    clock, nonces, server, spent = Clock(wallet), itertools.count(), None, 0
-    for hours_off, payments in steps:
-        clock.set(hours_off)
-        if restarts or not server:
-            if server:
-                server.close()
+    wallet.run("client", "rotate", "app", "--grace", "1h")
+    clock, nonces = Clock(wallet), itertools.count()
+    server = serve(wallet, env=clock.env)
+    for hours, payments in [(0, 1), (hours_off, 1), (hours_off, 0), (0, 0)]:
+        clock.set(hours)
+        wallet.run("eth", "sign", "--key", "hot", input=transfer(), env=clock.env)
+        if restarts:
+            server.close()
             server = serve(wallet, env=clock.env)
-        for _ in range(payments):
-            assert "result" in server.client(token).rpc(payment(next(nonces))), hours_off
-        if (spent := spent + payments) >= 2:
-            assert server.client(token).rpc(payment(next(nonces)))["error"]["code"] == -32003, hours_off
-            assert wallet.json("policy", "usage", env=clock.env)[0]["remaining"] == "0"
+        reply = server.client(token).rpc(payment(next(nonces)))
+        assert "result" in reply if payments else reply["error"]["code"] == -32003, hours
+    assert wallet.json("policy", "usage")[0]["remaining"] == "0"
+    assert sum(entry["outcome"] == "signed" for entry in wallet.json("journal", "list", "--since", "1h")) == 6
     wallet.run("journal", "verify")
+
+
+def after_a_restart_of_the_machine(wallet):
+    """What the machine knows of its uptime is then of no use, so only the wall clock tells the time that has passed."""
+    (wallet.path / "journal.pin").unlink()
+
+
+def test_doctor_shows_a_clock_that_ran_ahead_and_repin_sets_it_right(wallet, serve):
+    token = grant(wallet, rule("ethereum.transfer", limit={"amount": FEE + 1, "per": "24h"}))
+
+    def finding():
+        return next(each for each in wallet.json("doctor")["findings"] if each["topic"] == "clock")
+
+    assert finding()["level"] == "fine"
+    clock = Clock(wallet)
+    clock.set(24 * 365)
+    after_a_restart_of_the_machine(wallet)
+    assert "result" in serve(wallet, env=clock.env).client(token).rpc(payment(0))
+    assert finding()["level"] == "warning" and "has run ahead" in finding()["message"]
+    wallet.run("repin", "--clock")
+    assert finding()["level"] == "fine"
+    entry = wallet.json("journal", "list")[-1]
+    assert entry["action"] == "journal.clock" and abs(entry["aheadSeconds"] - 24 * 365 * HOUR) < 60
+    assert wallet.json("policy", "usage")[0]["remaining"] == "0"
 
 
 def test_a_token_whose_grace_has_ended_does_not_come_back_with_the_clock(wallet, serve):
     old, clock = grant(wallet, rule("ethereum.transfer")), Clock(wallet)
     new = wallet.run("client", "rotate", "app", "--grace", "1h").text
-    server = serve(wallet, env=clock.env)
-    assert "result" in server.client(old).rpc(payment(0))
     clock.set(2)
+    after_a_restart_of_the_machine(wallet)
+    server = serve(wallet, env=clock.env)
     assert "result" in server.client(new).rpc(payment(1))
     clock.set(-2)
     for each in (server, serve(wallet, env=clock.env)):
         assert each.client(old).post("/", payment(2)).status == 401
+
+
+def test_a_journal_that_was_cut_short_between_runs_stops_signing_until_it_is_repinned(wallet):
+    sign = ("eth", "sign", "--key", "hot")
+    wallet.run(*sign, input=transfer())
+    with contextlib.closing(sqlite3.connect(wallet.path / "journal.sqlite")) as journal, journal:
+        journal.execute("DELETE FROM entry WHERE sequence = (SELECT max(sequence) FROM entry)")
+    assert "coffer repin" in wallet.fails(7, *sign, input=transfer())
+    for verify in (["verify"], ["journal", "verify"]):
+        assert wallet.run(*verify, code=None).code == 7
+    wallet.run("repin", "--journal")
+    wallet.run(*sign, input=transfer())
+    assert [entry["action"] for entry in wallet.json("journal", "list")[-2:]] == ["journal.repin", "eth.sign"]
+    wallet.run("verify")
 
 
 def test_many_commands_beside_a_busy_service_all_work(wallet, serve):

@@ -91,3 +91,22 @@ def test_the_only_recovery_key_is_retired_only_on_purpose(wallet):
     assert wallet.json("status")["recovery"]
     wallet.run("enclave", "retire", recovery, "--no-recovery")
     assert not wallet.json("status")["recovery"]
+
+
+def test_a_disabled_key_shows_an_address_only_by_its_index(wallet):
+    wallet.new_key("leaked", "--hd")
+    shown = [wallet.run(chain, "address", "leaked").text for chain in ("eth", "btc")]
+    wallet.run("key", "disable", "leaked")
+    for chain, address in zip(("eth", "btc"), shown, strict=True):
+        wallet.fails(4, chain, "address", "leaked")
+        assert wallet.run(chain, "address", "leaked", "--index", 0).text == address
+
+
+def test_an_old_version_gives_no_next_address_after_its_successor_is_deleted(wallet):
+    wallet.new_key("deposits", "--hd")
+    wallet.run("key", "rotate", "deposits")
+    wallet.run("key", "disable", "deposits@2")
+    wallet.run("key", "delete", "deposits@2", "--confirm", "deposits@2", "--no-backup")
+    wallet.fails(4, "btc", "address", "deposits", "--next")
+    wallet.run("key", "rotate", "deposits")
+    assert wallet.json("btc", "address", "deposits", "--next")[0]["index"] == 0

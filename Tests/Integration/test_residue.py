@@ -50,6 +50,7 @@ def stored_secrets(wallet):
 @pytest.fixture
 def wallet(wallet):
     wallet.import_key("hot", KEY.hex())
+    wallet.file("hot.key", KEY.hex())
     return wallet
 
 

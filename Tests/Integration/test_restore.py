@@ -56,13 +56,15 @@ def test_no_branch_from_the_backup_gives_a_next_address(hot):
         assert "--skip-addresses" in hot.fails(4, *command)
 
 
-def test_a_key_or_descriptor_that_is_new_since_the_restore_gives_addresses(wallet):
+def test_a_new_key_gives_addresses_but_not_a_descriptor_of_a_key_from_the_backup(wallet):
     wallet.import_key("hot", WORDS)
     wallet.run(*restoring(wallet))
     wallet.new_key("fresh", "--hd")
     assert wallet.json("btc", "address", "fresh", "--next")[0]["index"] == 0
     wallet.run("btc", "register", "vault", "--key", "hot", input=VAULT)
-    assert wallet.run(*NEXT_OF_VAULT).text == multisig(2, cosigners()).address()
+    wallet.fails(4, *NEXT_OF_VAULT)
+    wallet.run("btc", "address", "--descriptor", "vault", "--index", 0)
+    assert wallet.run(*NEXT_OF_VAULT).text == multisig(2, cosigners(index=1)).address()
 
 
 @pytest.mark.parametrize("skip", [0, 100])

@@ -8,7 +8,7 @@ import CofferVault
 extension AddressAllocator {
     /// Finds what a principal asks addresses of, and refuses a client that no rule allows those of its key. The next
     /// unused ones, `isNext`, come only from a key's newest version, and only while it is active.
-    func findAllowed<Found>(isNext: Bool, key keyOf: (Found) -> Key, _ find: (Snapshot) throws -> Found) throws -> Found
+    func findAllowed<Found>(isNext: Bool, isNamed: Bool, key keyOf: (Found) -> Key, _ find: (Snapshot) throws -> Found) throws -> Found
     {
         var asked: Key?
         func allowed() throws -> Found {
@@ -17,7 +17,8 @@ extension AddressAllocator {
                 let key = keyOf(found)
                 asked = key
                 _ = try snapshot.clientRules?.rule(allowing: .deriveAddresses, key: key.name, version: key.version)
-                if isNext || !principal.isOperator { try snapshot.manifest.requireActive(key) }
+                // A disabled key may have leaked, so only the operator gets an address of it, and only by its place.
+                if !isNamed || !principal.isOperator { try snapshot.manifest.requireActive(key) }
                 if isNext { try snapshot.manifest.requireNewest(key) }
                 return found
             }
@@ -38,7 +39,7 @@ extension AddressAllocator {
                 .deriveAddresses, outcome: outcome, keyName: branch.holder.keyName, version: branch.holder.key?.version,
                 by: principal, details: details)
         }
-        let next = try vault.records.nextUnusedIndices(on: [branch])[0]
+        let next = try vault.records.withSnapshot { try position(on: branch, in: $0).position.end }
         let last = (index ?? next) + count - 1
         let recorded: [GivenAddress<Address>]
         do {

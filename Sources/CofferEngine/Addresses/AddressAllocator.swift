@@ -43,15 +43,18 @@ struct AddressAllocator {
         }
     }
 
+    func position(on branch: AddressBranch, in snapshot: Snapshot) throws -> (range: Stored<RangeRecord>, position: BranchPosition) {
+        let range = try vault.records.read(RangeRecord.self, branch.account)
+        let generation = try vault.catalog.record(heldBy: branch.holder, in: snapshot)?.generation ?? 0
+        return (range, BranchPosition(of: branch, record: range.value, generation: generation, in: snapshot.manifest))
+    }
+
     private func recordBatch<Address>(
         on branch: AddressBranch, from start: AddressStart, count: Int,
         derive: @Sendable (UInt32) throws -> DerivedAddress<Address>
     ) throws -> [GivenAddress<Address>] {
         try vault.records.edit { snapshot, edit in
-            let range = try vault.records.read(RangeRecord.self, branch.account)
-            let generation = try vault.catalog.record(heldBy: branch.holder, in: snapshot)?.generation ?? 0
-            let position = BranchPosition(
-                of: branch, record: range.value, generation: generation, in: snapshot.manifest)
+            let (range, position) = try position(on: branch, in: snapshot)
             let first = try start.index ?? position.nextUnused()
             try Self.checkRange(from: first, count: count)
             let derived = try Parallel.flatMap(count: count, size: 256) {

@@ -12,8 +12,10 @@ package enum AddressStart: Sendable {
 
     /// The start of a later batch of the same request.
     func moved(to index: Int) -> AddressStart {
-        if case .namedIndex = self { .namedIndex(index) } else { .index(index) }
+        isNamed ? .namedIndex(index) : .index(index)
     }
+
+    var isNamed: Bool { if case .namedIndex = self { true } else { false } }
 
     var index: Int? {
         switch self {
@@ -53,11 +55,12 @@ struct BranchPosition {
         var new = record
         new.next = max(record.next, limit)
         // An index below those that the backup knew cannot be the highest that was given out, so it settles nothing.
-        let isSettled = if case .namedIndex = start, limit >= record.next { true } else { isKnown }
+        let isSettled = start.isNamed && limit >= record.next || isKnown
         if isSettled, let last = restores.last { (new.next, new.restore) = (max(end, limit), last.generation) }
         return new == record ? nil : new
     }
 
     private var isKnown: Bool { restores.allSatisfy { $0.skippedAddresses != nil } }
-    private var end: Int { restores.compactMap(\.skippedAddresses).reduce(record.next, +) }
+    /// One past the highest index that may have been given out, as far as is known.
+    var end: Int { restores.compactMap(\.skippedAddresses).reduce(record.next, +) }
 }

@@ -1,6 +1,7 @@
 import CofferBitcoin
 import CofferEncoding
 import CofferRecords
+import CofferVault
 
 extension RecordStore {
     /// Raises the record of each branch that a signed spend sends change to, so that the wallet knows how far out its
@@ -30,7 +31,14 @@ extension BitcoinKeys {
 
     /// Refuses change that would make a record leap towards the end of its branch. Coffer cannot tell that an input
     /// is made up, so a client could otherwise use up the deposit addresses with one request.
-    func requireChangeInClientReach(of intent: BitcoinIntent) throws {
+    func requireChangeInClientReach(of intent: BitcoinIntent, in store: RecordStore) throws {
+        // Deposit addresses come from a receive branch, so change moves it no further than a request for addresses could.
+        for address in intent.outputs.compactMap(\.changeAddress) where !address.isOnChangeBranch {
+            guard let branch = AddressBranch(holding: address, among: records.map(\.key)),
+                try address.index > store.nextUnusedIndices(on: [branch])[0] + AddressLimits.clientReach
+            else { continue }
+            throw Self.outOfReach(address.index, by: AddressLimits.clientReach)
+        }
         let distant = intent.outputs.compactMap(\.changeAddress).filter { $0.index > Self.clientChangeReach }
         for (owner, index) in Dictionary(distant.map { ($0.owner, $0.index) }, uniquingKeysWith: max) {
             let highest: UInt32? =
@@ -40,10 +48,14 @@ extension BitcoinKeys {
                 case .descriptor(let label): try highestIndex(inDescriptor: label)
                 }
             guard index > Int(highest ?? 0) + BitcoinAccount.indexGap else { continue }
-            throw CofferError(
-                .refused, "change at index \(index) is more than \(BitcoinAccount.indexGap) past the highest on record",
-                hint: "if the wallet really is that far on, ask the operator to record the address at that index")
+            throw Self.outOfReach(index, by: BitcoinAccount.indexGap)
         }
+    }
+
+    private static func outOfReach(_ index: Int, by reach: Int) -> CofferError {
+        CofferError(
+            .refused, "change at index \(index) is more than \(reach) past the highest on record",
+            hint: "if the wallet really is that far on, ask the operator to record the address at that index")
     }
 }
 

@@ -30,7 +30,7 @@ package struct PSBTRequest: SigningRequest {
         ) {
             let made = try BitcoinReview(psbt, network: options.network, keys: keys)
             review = made
-            if !principal.isOperator { try keys.requireChangeInClientReach(of: made.intent) }
+            if !principal.isOperator { try keys.requireChangeInClientReach(of: made.intent, in: vault.records) }
             return try BitcoinSigningPlan(made, options: options)
         }
         let parts = try plan.requests.map { (record: try keys.record(version: $0.version), requests: $0.requests) }

@@ -41,8 +41,10 @@ package struct RegisterDescriptorRequest: ChangeRequest {
             let list = try vault.records.read(DescriptorList.self, DescriptorList.account(of: key))
             let labels = Set(list.value?.labels ?? []).union([label]).sorted()
             edit.expectations += [stored.unchanged, list.unchanged]
-            // A descriptor that is new since a restore had no addresses before it.
-            if let restore = snapshot.manifest.restores.last {
+            // The descriptor had no addresses before its key was made. If the key came from a backup, it may have had
+            // some that the backup does not know of.
+            let made = try vault.catalog.record(of: key.reference, in: snapshot).generation
+            if let restore = snapshot.manifest.restores.last(where: { $0.generation <= made }) {
                 edit.changes = try [false, true].map { isChange in
                     let branch = AddressBranch(descriptorLabel: label, change: isChange)
                     return try vault.records.put(

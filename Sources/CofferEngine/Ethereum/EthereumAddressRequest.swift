@@ -6,7 +6,7 @@ import CofferVault
 
 /// Asks for a key's Ethereum addresses.
 package struct EthereumAddressRequest: ListingRequest {
-    package enum Start: Sendable {
+    package enum Start: Equatable, Sendable {
         /// The key's own address, or an hd key's first.
         case first
         /// The next unused child of an hd key.
@@ -24,8 +24,8 @@ package struct EthereumAddressRequest: ListingRequest {
     }
 
     package func forEach(in context: RequestContext, _ body: (GivenAddress<EthereumAddress>) throws -> Void) throws {
-        let (addresses, isNext) = (context.addresses, { if case .next = start { true } else { false } }())
-        let record = try addresses.findAllowed(isNext: isNext, key: \.key) {
+        let (addresses, isNamed) = (context.addresses, start != .next && start != .first)
+        let record = try addresses.findAllowed(isNext: start == .next, isNamed: isNamed, key: \.key) {
             try context.vault.catalog.record(of: reference, in: $0)
         }
         switch start {

@@ -42,12 +42,10 @@ struct Ledger: JournalState {
         }
         return [JSON.Member("ledger", ["balances": .array(balances), "narrowings": shrunkSets.json])]
     }
-}
 
-extension Ledger {
-    init(checkpoint: JSONFields) throws {
+    mutating func restore(from checkpoint: JSONFields) throws {
         let stored = try checkpoint.required("ledger").object()
-        self.init(shrunkSets: try ShrunkSets(stored.required("narrowings")))
+        (balances, shrunkSets) = ([:], try ShrunkSets(stored.required("narrowings")))
         for balance in try stored.required("balances").map({ try $0.object() }) {
             balances[try LimitAccount(balance)] = try Balance(
                 total: Total(

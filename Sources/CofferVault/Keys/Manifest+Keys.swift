@@ -28,10 +28,10 @@ extension Manifest {
 
     /// A version that was rotated out still signs, so that it can be swept, but new payments must not be led to it.
     package func requireNewest(_ key: Key) throws {
-        guard let newest = history(of: key.name).newest, newest != key.version else { return }
+        guard key.version < history(of: key.name).last else { return }
         throw CofferError(
             .refused, "the key \(key.reference) was rotated out, and gives no new addresses",
-            hint: "use \(key.name)@\(newest), or ask for an address of the old version by its index")
+            hint: "use the newest version, rotating the key if that was deleted, or ask for an address of the old version by its index")
     }
 }
 

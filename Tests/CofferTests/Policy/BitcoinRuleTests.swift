@@ -2,6 +2,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 /// A shop whose key `seed` holds coins of 100,000,000 satoshis, each known by a number.
 private struct Till {
@@ -84,7 +88,7 @@ private struct Till {
 extension Till {
     func hasAccount(_ path: String) throws -> Bool {
         let account = try AccountRecord.account(of: shop.wallet.key("seed"), at: DerivationPath(parsing: path))
-        return try shop.wallet.read(AccountRecord.self, account).value != nil
+        return try shop.wallet.vault.records.read(AccountRecord.self, account).value != nil
     }
 }
 
@@ -149,7 +153,7 @@ struct BitcoinRuleTests {
     @Test func `only the operator can have coins burnt, and only by saying so`() throws {
         let till = try Till(.bitcoinSpend())
         let burn = try till.psbt(600, to: [0x6A])
-        func refusal(_ options: BitcoinSigningOptions, as caller: Caller) throws -> String? {
+        func refusal(_ options: BitcoinSigningOptions, as caller: Principal) throws -> String? {
             try reasonForRefusing { try till.shop.wallet.sign(burn, with: "seed", options: options, as: caller) }
         }
         #expect(try refusal(BitcoinSigningOptions(), as: .operator).mentions("lost"))
@@ -199,10 +203,10 @@ struct BitcoinRuleTests {
     }
 
     @Test func `a narrowing that is too old to be remembered still rules out the members before it`() {
-        func member(at sequence: Int, sharing shared: [JournalTag]) -> Group {
-            Group(id: 1, sequence: sequence, shared: shared, isNarrowed: false, peaks: [])
+        func member(at sequence: Int, sharing shared: [JournalTag]) -> ReplacementSet {
+            ReplacementSet(id: 1, sequence: sequence, shared: shared, isNarrowed: false, peaks: [])
         }
-        var narrowings = Narrowings()
+        var narrowings = ShrunkSets()
         narrowings.add(group: 1, at: 2)
         for sequence in 3...1000 {
             narrowings.add(group: sequence, at: sequence)

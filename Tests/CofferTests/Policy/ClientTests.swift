@@ -3,6 +3,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 struct ClientTests {
     @Test func `a client tells when its token was made, and until when the old one works`() throws {
@@ -70,7 +74,7 @@ struct ClientTests {
     @Test func `a backup keeps the policy and brings back no client`() throws {
         let shop = try Shop(limited(10))
         try shop.wallet.backUp(to: shop.bench.temporary["backup"])
-        let restored = try Wallet.restore(
+        let restored = try Vault.restore(
             shop.bench.temporary["backup"], recoveryFile: shop.bench.recoveryFile, folder: shop.bench.temporary["new"],
             passphrase: Bench.passphrase, options: WalletOptions(kdfCost: .low)
         ).wallet
@@ -90,7 +94,7 @@ struct ClientTests {
         let shop = try Shop(
             rule(.ethereumTransfer(), keys: ["hot", "d-1*", "d-12", "*-7"]),
             rule(.ethereumTransfer(), named: "theirs", clients: ["rival"], keys: ["cold"]))
-        try shop.wallet.makeKeys(named: "d", count: 20) { _ in }
+        try shop.wallet.vault.keys(for: .operator).makeKeys(named: "d", count: 20) { _ in }
         try shop.wallet.makeKey(named: "hot2")
         let expected = (["hot", "d-1", "d-7"] + (10...19).map { "d-\($0)" }).sorted()
         #expect(try shop.wallet.keys(as: Shop.caller).map(\.name) == expected)
@@ -128,7 +132,7 @@ struct ClientTests {
 
     @Test func `listing a client's keys reads no other key`() throws {
         let shop = try Shop(rule(.ethereumTransfer(), keys: ["hot", "d-*"]))
-        try shop.wallet.makeKeys(named: "d", count: 30) { _ in }
+        try shop.wallet.vault.keys(for: .operator).makeKeys(named: "d", count: 30) { _ in }
         try shop.bench.overwrite(.key, "cold@1", with: [0])
         try shop.bench.overwrite(.key, "hotter@1", with: [0])
         #expect(try shop.wallet.keys(as: Shop.caller).count == 31)
@@ -190,13 +194,13 @@ struct ClientTests {
         try wallet.makeKey(named: "seed", kind: .hd)
         _ = try wallet.ethereumAddress(of: "seed", at: .ethereum(index: 0), as: Shop.caller)
         _ = try wallet.nextBitcoinAddresses(on: .key("seed"), as: Shop.caller)
-        let old = try wallet.keychain.list(service: ItemKind.range.service, after: "", limit: 9)
+        let old = try wallet.vault.records.keychain.list(service: ItemKind.range.service, after: "", limit: 9)
         _ = try wallet.nextBitcoinAddresses(on: .key("seed"), count: 3, as: Shop.caller)
-        #expect(try wallet.verify().problems == [])
-        _ = try wallet.keychain.write(old.map(ItemChange.put), expecting: [])
-        #expect(try wallet.verify().problems.map { $0.message.contains("index 3") } == [true])
+        #expect(try wallet.vault.verify().problems == [])
+        _ = try wallet.vault.records.keychain.write(old.map(ItemChange.put), expecting: [])
+        #expect(try wallet.vault.verify().problems.map { $0.message.contains("index 3") } == [true])
         _ = try wallet.bitcoinAddress(on: .key("seed"), at: 3)
-        #expect(try wallet.verify().problems == [])
+        #expect(try wallet.vault.verify().problems == [])
     }
 
     @Test(arguments: [0, 60])
@@ -204,13 +208,12 @@ struct ClientTests {
     {
         let shop = try Shop(limited(10))
         let other = try shop.reopen()
-        let caller = try Shop.caller.proven(by: Array(other.rotateToken(ofClient: "shop").utf8))
-        let stale = try shop.wallet.snapshot()
+        let token = try other.rotateToken(ofClient: "shop")
+        let caller = try #require(try shop.wallet.engine.authenticate(.token(token), requestID: nil))
         _ = try other.rotateToken(ofClient: "shop", grace: .seconds(grace))
+        let request = EthereumRequest(try shop.transaction(4), with: "hot")
         let result = await withCheckedContinuation { continuation in
-            shop.wallet.signDeferringCommit(as: caller, from: stale) {
-                try $0.sign(shop.transaction(4), with: "hot")
-            } completion: { result in
+            shop.wallet.engine.submit(request, as: caller) { result in
                 continuation.resume(returning: failure { try result.get() }?.code)
             }
         }
@@ -218,18 +221,13 @@ struct ClientTests {
     }
 
     @Test(arguments: [false, true])
-    func `a signature that is overtaken by a revocation is thrown away`(isRevoked: Bool) async throws {
+    func `a signature that is overtaken by a revocation is thrown away`(isRevoked: Bool) throws {
         let shop = try Shop(limited(10))
         let other = try shop.reopen()
-        let result = await withCheckedContinuation { continuation in
-            shop.wallet.signDeferringCommit(as: Shop.caller) { pipeline in
-                let signed = try pipeline.sign(shop.transaction(4), with: "hot")
-                try other.revokeClient(named: isRevoked ? "shop" : "rival")
-                return signed
-            } completion: { result in
-                continuation.resume(returning: failure { try result.get() }?.code)
-            }
-        }
+        let context = RequestContext(shop.wallet.engine, for: Shop.caller)
+        let run = try SigningRun(EthereumRequest(shop.transaction(4), with: "hot"), in: context)
+        try other.revokeClient(named: isRevoked ? "shop" : "rival")
+        let result = failure { try run.commit() }?.code
         #expect(result == (isRevoked ? .refused : nil))
         #expect(try shop.wallet.entries().last?.outcome == (isRevoked ? .refused : .signed))
         #expect(try shop.spent() == [isRevoked ? 0 : 4])

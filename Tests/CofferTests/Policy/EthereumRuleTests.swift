@@ -78,7 +78,7 @@ struct EthereumRuleTests {
 
     @Test func `a burn needs the operator's guards to allow it, or a client's rule to list its address`() throws {
         let shop = try Shop(rule(.ethereumTransfer()))
-        func refusal(_ guards: EthereumGuards, as caller: Caller) throws -> String? {
+        func refusal(_ guards: EthereumGuards, as caller: Principal) throws -> String? {
             let burn = try shop.transaction(1, to: .zero)
             return try reasonForRefusing { try shop.wallet.sign(burn, with: "hot", guards: guards, as: caller) }
         }
@@ -218,8 +218,8 @@ struct EthereumRuleTests {
         let shop = try Shop(limited(10, named: "small"), limited(50, named: "large"))
         let head = try shop.wallet.journalHead()
         func rule(_ wei: UInt256, key: String = "hot") throws -> String {
-            try shop.wallet.rule(
-                allowing: EthereumInspection(shop.transaction(wei)).intent, with: .key(key), forClient: "shop")
+            try shop.wallet.engine.dryRun(
+                EthereumInspection(shop.transaction(wei)).intent, with: .key(key), forClient: "shop")
         }
         #expect(try [rule(10), rule(11), rule(10)] == ["small", "large", "small"])
         #expect(try reasonForRefusing { try rule(51) }.mentions("limit"))

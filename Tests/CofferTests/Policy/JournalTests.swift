@@ -3,6 +3,10 @@ import CofferTestSupport
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 struct JournalTests {
     @Test(
@@ -42,8 +46,9 @@ struct JournalTests {
         #expect(try shop.pays(10))
         try shop.sql("DELETE FROM entry WHERE sequence >= \(shop.lastSequence); DELETE FROM tag")
         #expect(failure { try shop.pays(1) }?.code == .damaged)
+        try shop.forgetJournalPin()
         for count in [3, 300] {
-            try shop.reopen().journal(Array(repeating: JournalDraft(JournalAction("test")), count: count))
+            try shop.reopen().vault.journal.append(Array(repeating: JournalDraft(JournalAction("test"), by: .operator), count: count))
             #expect(failure { try shop.pays(1) }?.code == .damaged)
             #expect(failure { try shop.pad(1) }?.code == .damaged)
         }
@@ -65,6 +70,7 @@ struct JournalTests {
         let sequence = try shop.lastSequence
         // What a store has after it has reported a commit as failed: a row with a good MAC, that was never charged.
         try shop.sql("CREATE TABLE kept AS SELECT * FROM entry; DELETE FROM entry WHERE sequence = \(sequence)")
+        try shop.forgetJournalPin()
         #expect(try shop.pays(10, nonce: 2))
         try shop.pad(300)
         try shop.sql("REPLACE INTO entry SELECT * FROM kept WHERE sequence = \(sequence)")
@@ -105,10 +111,10 @@ struct JournalTests {
         shop.clock.pass(seconds: 60)
         try shop.pad(padding + 1)
         shop.clock.pass(seconds: 60)
-        try shop.reopen().check(.journal)
+        try shop.reopen().engine.check(.journal)
         try shop.sql("DELETE FROM entry WHERE sequence = \(charged)")
         #expect(failure { try shop.pays(1, in: shop.reopen()) }?.code == .damaged)
-        #expect(failure { try shop.reopen().check(.journal) }?.code == .damaged)
+        #expect(failure { try shop.reopen().engine.check(.journal) }?.code == .damaged)
     }
 
     @Test func `totals and a listing from a time read a few rows of a long journal`() throws {
@@ -121,104 +127,85 @@ struct JournalTests {
         try shop.pad(100, commits: 30)
         shop.clock.pass(seconds: 50)
 
-        let journal = CountingJournal(base: shop.wallet.storage.journal)
+        let journal = CountingJournal(base: shop.wallet.vault.storage.journal)
+        let vault = shop.wallet.vault
         let counted = Wallet(
-            home: shop.wallet.home, storage: Storage(keychain: shop.wallet.keychain, journal: journal) {},
-            authentication: shop.wallet.authentication, unlocked: shop.wallet.access.withLock { $0.unlocked },
-            passphrase: Bench.passphrase)
+            try Vault(
+                directory: vault.records.directory, storage: Storage(keychain: vault.records.keychain, journal: journal) {},
+                authentication: vault.records.authentication, unlocked: vault.access.current, passphrase: Bench.passphrase))
         shop.clock.drive(counted)
         #expect(try counted.limitUsage()[0].spent == 2)
         #expect(journal.takeCount() < 2 * 256 + 40)
         var listed = 0
-        try counted.forEachJournalEntry(from: since) { _ in listed += 1 }
+        try counted.vault.journal.forEachEntry(from: since) { _ in listed += 1 }
         #expect(listed == 3001 && journal.takeCount() < listed + 40)
     }
 
-    @Test func `a listing from a time goes by the times that the entries show, though the clock was set back`() throws {
+    @Test func `a listing from a time has what was signed under a clock that was behind`() throws {
         let shop = try Shop()
-        let start = shop.clock.wall
-        for step in [10, 10, -15, 10, 10] {
+        shop.clock.pass(seconds: 10)
+        let (since, before) = (shop.clock.wall, try shop.lastSequence)
+        for step in [-86400, 86400] {
             shop.clock.step(seconds: step)
-            try shop.pad(1)
+            try shop.reopen().signer("hot")
         }
-        for (since, expected) in [(15, [20, 15, 25]), (1, [10, 20, 5, 15, 25]), (25, [25]), (26, [])] {
-            var times: [Int] = []
-            try shop.wallet.forEachJournalEntry(from: start + 1000 * since) {
-                times.append(($0.milliseconds - start) / 1000)
-            }
-            #expect(times == expected)
-        }
+        var listed: [Int] = []
+        try shop.wallet.vault.journal.forEachEntry(from: since) { listed.append($0.head.sequence) }
+        #expect(listed == [before + 1, before + 2])
     }
 
-    @Test func `a condition under the journal's lock gives out each nonce once, across threads and wallets`()
-        async throws
-    {
-        struct Overtaken: Error {}
-        let shop = try Shop(rule(.ethereumTransfer()))
-        let wallets = [shop.wallet, try shop.reopen()]
-        @Sendable func send(from wallet: Wallet) throws -> UInt64 {
-            while true {
-                let seen = try wallet.newestJournalEntries(tagged: [[7]])[0]
-                let nonce =
-                    try seen?.content["intent"]?["nonce"].map { try JSONField($0).integer(UInt64.self) + 1 } ?? 0
-                let stipulation = Stipulation(tags: [[7]]) { newest in
-                    guard newest[0]?.head.sequence == seen?.head.sequence else { throw Overtaken() }
-                }
-                do {
-                    _ = try Pipeline(wallet, as: Shop.caller, stipulating: stipulation)
-                        .sign(shop.transaction(nonce: nonce), with: "hot")
-                    return nonce
-                } catch is Overtaken {}
-            }
-        }
-        let nonces = try await withThrowingTaskGroup(of: UInt64.self) { group in
-            for thread in 0..<16 { group.addTask { try await offloaded { try send(from: wallets[thread % 2]) } } }
-            return try await group.reduce([]) { $0 + [$1] }
-        }
-        #expect(nonces.sorted() == Array(0..<16))
-        #expect(try shop.wallet.entries().count { $0.outcome == .signed } == 16)
+    @Test func `a journal that was cut short between two runs signs nothing until that is accepted`() throws {
+        let shop = try Shop(limited(10))
+        #expect(try shop.pays(10, in: shop.reopen()))
+        try shop.sql("DELETE FROM entry WHERE sequence >= \(shop.lastSequence); DELETE FROM tag")
+        let later = try shop.reopen()
+        #expect(failure { try shop.pays(10, in: later) }?.code == .damaged)
+        #expect(failure { try later.verifyJournal() }?.code == .damaged)
+        #expect(try later.vault.verify().problems.count == 1)
+        try later.vault.journal.acceptRollback(by: .operator)
+        #expect(try shop.pays(10, in: shop.reopen()))
+        #expect(try later.entries().suffix(2).map(\.action) == ["journal.repin", "eth.sign"])
     }
 
-    @Test func `one thread's deferred requests share a commit, in which limits and conditions see each other`()
-        async throws
-    {
-        let shop = try Shop(limited(5))
-        let seen = Lock<[Int?]>([])
+    @Test func `a revocation that the journal missed is written once, when the journal is back`() throws {
+        let shop = try Shop(limited(10))
+        try shop.sql("CREATE UNIQUE INDEX stop ON entry (sequence > 0) WHERE sequence >= \(shop.lastSequence)")
+        #expect(failure { try shop.reopen().revokeClient(named: "rival") } != nil)
+        try shop.sql("DROP INDEX stop")
+        #expect(try shop.pays(1) && shop.pays(1, in: shop.reopen()))
+        #expect(try shop.reopen().entries().suffix(3).map(\.action) == ["client.revoke", "eth.sign", "eth.sign"])
+    }
+
+    /// Submits payments while no commit can be made, runs `meanwhile`, and gives the code of each one's error.
+    private func submit(_ count: Int, to shop: Shop, meanwhile: () throws -> Void = {}) async throws -> [CofferError.Code?] {
         let (results, sink) = AsyncStream.makeStream(of: CofferError.Code?.self)
-        let start = try shop.lastSequence
-        #expect(try shop.wallet.limitUsage()[0].spent == 0)
-        // While this holds the journal's lock, no commit can be made.
-        try shop.wallet.storage.journal.append { _, _ in
-            for _ in 0..<8 {
-                let stipulation = Stipulation(tags: [[7]]) { newest in
-                    seen.withLock { $0.append(newest[0]?.head.sequence) }
-                }
-                shop.wallet.signDeferringCommit(as: Shop.caller, stipulating: stipulation) {
-                    try $0.sign(shop.transaction(1), with: "hot")
-                } completion: { result in
+        let principal = try #require(try shop.wallet.engine.authenticate(.token(shop.token), requestID: nil))
+        _ = try shop.wallet.limitUsage()
+        try shop.wallet.vault.storage.journal.append { _, _ in
+            for _ in 0..<count {
+                shop.wallet.engine.submit(EthereumRequest(try shop.transaction(1), with: "hot"), as: principal) { result in
                     sink.yield(failure { try result.get() }?.code)
                 }
             }
+            try meanwhile()
             return JournalBatch()
         }
-        let codes = await results.prefix(8).reduce([]) { $0 + [$1] }
-        #expect(codes == Array(repeating: nil, count: 5) + Array(repeating: .refused, count: 3))
-        #expect(seen.withLock { $0 } == [nil] + [1, 2, 3, 4, 5, 5, 5].map { start + $0 })
+        return await results.prefix(count).reduce([]) { $0 + [$1] }
+    }
+
+    @Test func `one thread's requests share a commit, in which each sees what the others were charged`() async throws {
+        let shop = try Shop(limited(5))
+        let start = try shop.lastSequence
+        #expect(try await submit(8, to: shop) == Array(repeating: nil, count: 5) + Array(repeating: .refused, count: 3))
         #expect(try Set(shop.wallet.entries().dropFirst(start).map(\.commit.id)).count <= 2)
     }
 
-    @Test func `a deferred request that fails records its refusal, and none of what it signed`() async throws {
-        let shop = try Shop(limited(5))
-        let start = try shop.lastSequence
-        let code = await withCheckedContinuation { continuation in
-            shop.wallet.signDeferringCommit(as: Shop.caller) { pipeline in
-                try [1, 6].map { try pipeline.sign(shop.transaction($0), with: "hot") }
-            } completion: { result in
-                continuation.resume(returning: failure { try result.get() }?.code)
-            }
-        }
-        #expect(code == .refused)
-        #expect(try shop.wallet.entries().dropFirst(start).map(\.outcome) == [.refused])
+    @Test func `a thousand requests that wait for the journal are all refused once their client is revoked`() async throws {
+        let shop = try Shop(limited(5000))
+        let other = try shop.reopen()
+        let codes = try await submit(1000, to: shop) { try other.vault.records.editManifest { $0.clients.removeAll() } }
+        #expect(codes == Array(repeating: .refused, count: 1000))
+        #expect(try shop.wallet.entries().count { $0.outcome == .signed } == 0)
     }
 }
 

@@ -4,6 +4,10 @@ import Dispatch
 import Testing
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 struct LimitTests {
     @Test func `a limit counts amount and fee over all of the rule's clients, keys and chains`() throws {
@@ -45,9 +49,9 @@ struct LimitTests {
     @Test func `a full limit refuses before the key is unwrapped`() throws {
         let shop = try Shop(limited(10))
         #expect(try shop.pays(10))
-        var record = try #require(shop.wallet.read(KeyRecord.self, "hot@1").value)
+        var record = try #require(shop.wallet.vault.records.read(KeyRecord.self, "hot@1").value)
         record.envelopes = []
-        try shop.wallet.edit { _, edit in edit.changes = [try shop.wallet.put(record)] }
+        try shop.wallet.vault.records.edit { _, edit in edit.changes = [try shop.wallet.vault.records.put(record)] }
         #expect(try !shop.pays(1) && !shop.pays(1, in: shop.reopen()))
         #expect(failure { try shop.pays(0) }?.code == .damaged)
     }
@@ -116,6 +120,51 @@ struct LimitTests {
         #expect(try !shop.pays(1, in: started))
         shop.clock.pass(seconds: 100)
         #expect(try shop.pays(10, in: started))
+    }
+
+    @Test(arguments: [25 * 3600, 365 * 86400])
+    func `one command under a clock that is ahead reopens no limit and ends no grace`(seconds: Int) throws {
+        let shop = try Shop(limited(10))
+        _ = try shop.wallet.rotateToken(ofClient: "shop", grace: .seconds(60))
+        #expect(try shop.pays(10))
+        shop.clock.step(seconds: seconds)
+        let command = try shop.reopen()
+        try command.signer("cold")
+        #expect(try !shop.pays(1, in: command))
+        shop.clock.step(seconds: -seconds)
+        #expect(try !shop.pays(1) && shop.wallet.authenticate(token: shop.token) == "shop")
+        shop.clock.pass(seconds: 100)
+        #expect(try shop.pays(10) && shop.wallet.authenticate(token: shop.token) == nil)
+    }
+
+    @Test func `time that passes while the machine is off counts, and setting the clock right reopens nothing`() throws {
+        let shop = try Shop(limited(10))
+        #expect(try shop.pays(10))
+        shop.clock.step(seconds: 1_000_000)
+        shop.clock.reboot()
+        #expect(try shop.pays(10, in: shop.reopen()))
+        shop.clock.step(seconds: -900_000)
+        try shop.wallet.vault.journal.setClockRight(by: .operator)
+        #expect(try !shop.pays(1))
+        let time = try shop.wallet.vault.journal.time()
+        #expect(time.clock - time.skew == shop.clock.wall)
+        shop.clock.step(seconds: 100)
+        shop.clock.reboot()
+        #expect(try shop.pays(10, in: shop.reopen()))
+    }
+
+    @Test func `a restored wallet counts what was spent before its backup, until that leaves the window`() throws {
+        let shop = try Shop(limited(10))
+        #expect(try shop.pays(7))
+        try shop.wallet.backUp(to: shop.bench.temporary["backup"])
+        let restored = try Vault.restore(
+            shop.bench.temporary["backup"], recoveryFile: shop.bench.recoveryFile, folder: shop.bench.temporary["restored"],
+            passphrase: Bench.passphrase, options: WalletOptions(kdfCost: .low)
+        ).wallet
+        _ = try restored.addClient(named: "shop")
+        #expect(try !shop.pays(4, in: restored) && shop.pays(3, in: restored))
+        shop.clock.drive(restored)
+        #expect(try shop.pays(10, in: restored))
     }
 
     @Test func `a policy set anew resets nothing, though the rule be renamed, removed or newly limited`() throws {

@@ -2,20 +2,27 @@ import CofferSystem
 import CofferTestSupport
 
 @testable import Coffer
+@testable import CofferEngine
+@testable import CofferJournal
+@testable import CofferRecords
+@testable import CofferVault
 
 /// Clocks that move only when a test moves them.
 final class TestClock: Sendable {
-    private let state = Lock<(wall: Int, elapsed: Duration)>((WallClock.milliseconds + 3_600_000, .zero))
+    private let state = Lock(SystemClocks(wall: WallClock.milliseconds + 3_600_000, uptime: 0, boot: "test"))
 
-    func drive(_ wallet: Wallet) { wallet.journalWriter.clock.follow { self.state.withLock { $0 } } }
+    func drive(_ wallet: Wallet) { wallet.vault.journal.clock.follow { self.state.withLock { $0 } } }
 
     func pass(seconds: Int = 0, milliseconds: Int = 0) {
         let total = 1000 * seconds + milliseconds
-        state.withLock { $0 = ($0.wall + total, $0.elapsed + .milliseconds(total)) }
+        state.withLock { ($0.wall, $0.uptime) = ($0.wall + total, $0.uptime + total) }
     }
 
     /// Sets the wall clock alone.
     func step(seconds: Int) { state.withLock { $0.wall += 1000 * seconds } }
+
+    /// Restarts the machine, after which only the wall clock tells how much time has passed.
+    func reboot() { state.withLock { $0 = SystemClocks(wall: $0.wall, uptime: 0, boot: $0.boot + "+") } }
 
     var wall: Int { state.withLock { $0.wall } }
 }
@@ -27,7 +34,7 @@ final class Shop: Sendable {
     let token: String
     private let nonces = Lock<UInt64>(1000)
 
-    static let caller = Caller.client("shop")
+    static let caller = Principal.client("shop")
 
     init(_ rules: Policy.Rule...) throws {
         bench = try Bench(keys: ["hot", "cold"])
@@ -64,11 +71,11 @@ final class Shop: Sendable {
 
     /// Why the client is refused, or nil if it gets a signature. Any other error is thrown.
     func refusal(
-        _ request: some EthereumSignable, key: String = "hot", as caller: Caller = Shop.caller, in other: Wallet? = nil
+        _ request: some EthereumSignable, key: String = "hot", as caller: Principal = Shop.caller, in other: Wallet? = nil
     ) throws -> String? {
         try reasonForRefusing {
-            try Pipeline(other ?? wallet, as: caller)
-                .sign(request, with: .key(key), guards: EthereumGuards(maxFee: nil, allowsUnprotected: true))
+            try (other ?? wallet).engine.perform(
+                EthereumRequest(request, with: .key(key), guards: EthereumGuards(maxFee: nil, allowsUnprotected: true)), as: caller)
         }
     }
 
@@ -81,13 +88,16 @@ final class Shop: Sendable {
 
     /// Adds entries that spend nothing, `count` to a commit.
     func pad(_ count: Int, commits: Int = 1) throws {
-        for _ in 0..<commits { try wallet.journal(Array(repeating: JournalDraft(JournalAction("test")), count: count)) }
+        for _ in 0..<commits { try wallet.vault.journal.append(Array(repeating: JournalDraft(JournalAction("test"), by: .operator), count: count)) }
     }
 
     /// Changes the journal as someone without the authentication key could.
     func sql(_ statements: String) throws {
         try shell("sqlite3 -cmd '.timeout 60000' '\(bench.folder)/journal.sqlite' \"\(statements)\"")
     }
+
+    /// Makes this machine forget the last entry that it saw, as another machine would never have seen it.
+    func forgetJournalPin() throws { try shell(": > '\(bench.folder)/journal.pin'") }
 
     var lastSequence: Int { get throws { try wallet.journalHead().sequence } }
 }

@@ -30,7 +30,7 @@ struct BackupTarget: FuzzTarget {
         guard ftruncate(file.descriptor, off_t(input.count)) == 0 else { throw CofferError.system("cut \(path)") }
 
         let summary = try unlessRefused(as: [.damaged, .locked]) {
-            try Wallet.verifyBackup(path, recoveryFile: sample.recoveryFile)
+            try Vault.verifyBackup(path, recoveryFile: sample.recoveryFile)
         }
         guard summary != nil else { return false }
         try require(JSON(parsing: input).bytes == original.bytes, "a changed backup is refused")

@@ -1,6 +1,7 @@
 import CofferTestSupport
 
 @testable import Coffer
+@testable import CofferVault
 
 /// No changed envelope opens, and each kind of item reads back as it is written.
 ///

@@ -6,13 +6,13 @@ import Coffer
 struct PolicyTarget: FuzzTarget {
     static let name = "policy"
 
-    private let deeds: [Deed]
+    private let intents: [Intent]
 
     init(folder: String) throws {
         let requests = try Seeds.members("input", in: Seeds.cases("ethereum"))
-        let intents = requests.compactMap { try? EthereumInspection(parsing: $0).intent }
+        let found = requests.compactMap { try? EthereumInspection(parsing: $0).intent }
         let spend = try SampleKeys().review(Seeds.psbts()[0]).intent
-        deeds = intents.map(Deed.ethereum) + [.bitcoin(spend), .createKey, .deriveAddresses]
+        intents = found.map(Intent.ethereum) + [.bitcoin(spend), .createKey, .deriveAddresses]
     }
 
     func seeds() throws -> [[UInt8]] {
@@ -37,11 +37,11 @@ struct PolicyTarget: FuzzTarget {
         guard let policy = try unlessRefused({ try Policy(parsing: input) }) else { return false }
         try require(Policy(parsing: Array(policy.description.utf8)) == policy, "its text reads back")
         let rules = policy.rules.filter { $0.names(client: "payroll") }
-        for deed in deeds {
-            let judgement = try Judgement(of: deed, keys: [("hot", 1)], by: rules) { _ in
+        for intent in intents {
+            let decision = try Decision(of: intent, keys: [("hot", 1)], by: rules) { _ in
                 [.key(name: "cold", version: 2, coinType: nil)]
             }
-            if judgement.allowing.isEmpty { try requirePrintable(judgement.refusal(among: rules).description) }
+            if decision.allowing.isEmpty { try requirePrintable(decision.refusal(among: rules).description) }
         }
         return true
     }

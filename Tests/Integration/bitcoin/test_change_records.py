@@ -25,7 +25,8 @@ def status_of(serve, hot):
 
 
 def test_chained_spends_leave_a_record_of_where_their_change_went(hot, status_of):
-    places = [(kind, branch) for kind in PURPOSES for branch in (1, 0)]
+    places = [(kind, branch) for kind in PURPOSES for branch in (1, 0) if branch or kind == next(iter(PURPOSES))]
+    places.sort(key=lambda place: place[1])
     coin = plain()
     for step, (kind, branch) in enumerate(places, 1):
         change = plain(kind, branch, 9_999 * step)
@@ -69,11 +70,13 @@ def test_a_refusal_an_inspection_and_a_payment_move_no_record(hot):
 
 
 def test_a_client_cannot_use_up_a_branch_with_a_made_up_input(hot, status_of):
-    def spend_at(index):
-        return payment(plain(index=index - 1), change=plain(index=index))
+    def spend_at(index, branch=1):
+        return payment(plain(branch=branch, index=index - 1), change=plain(branch=branch, index=index))
 
-    assert status_of(spend_at(2**31 - 1)) == status_of(spend_at(1_000_001)) == 403
-    assert next_address(hot, "hot") == plain().address()
+    assert status_of(spend_at(2**31 - 1)) == status_of(spend_at(1_000_001)) == status_of(spend_at(10_001, 0)) == 403
     assert status_of(spend_at(1_000_000)) == status_of(spend_at(1_010_000)) == 200
-    hot.run(*SIGN, input=spend_at(5_000_000).binary())
+    assert status_of(spend_at(1_000_000, 0)) == 403
+    assert next_address(hot, "hot") == plain().address()
+    assert status_of(spend_at(10_000, 0)) == 200
+    hot.run(*SIGN, input=spend_at(5_000_000, 0).binary())
     assert next_address(hot, "hot") == plain(index=5_000_001).address()
