@@ -57,7 +57,8 @@ struct BitcoinTests {
 
     @Test func `a descriptor is registered for its own key alone`() throws {
         try wallet.makeKey(named: "other", kind: .hd)
-        let key = try wallet.engine.keyExpression(of: "hot", at: DerivationPath(parsing: "m/48h/0h/0h/2h"), network: .mainnet)
+        let key = try wallet.engine.keyExpression(
+            of: "hot", at: DerivationPath(parsing: "m/48h/0h/0h/2h"), network: .mainnet)
         let descriptor = try BitcoinDescriptor(parsing: "wsh(pk(\(key)/<0;1>/*))")
         #expect(failure { try wallet.register(descriptor, as: "solo", for: "other") }?.code == .badInput)
         try wallet.register(descriptor, as: "solo", for: "hot")

@@ -61,7 +61,8 @@ struct EthereumTests {
     }
 
     @Test func `opaque data is signed by its bare hash`() throws {
-        let signature = try wallet.engine.perform(EthereumRequest(EthereumOpaqueData(example().unsignedBytes), with: "hot"), as: .operator)
+        let signature = try wallet.engine.perform(
+            EthereumRequest(EthereumOpaqueData(example().unsignedBytes), with: "hot"), as: .operator)
         #expect(try signature == wallet.sign(example(), with: "hot").signature)
     }
 

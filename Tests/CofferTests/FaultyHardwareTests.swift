@@ -35,7 +35,9 @@ struct FaultyHardwareTests {
     @Test func `a rewrapped envelope that does not open is reported`() throws {
         let bench = try Bench(keys: ["hot"])
         var errors: [CofferError] = []
-        try bench.wallet.vault.rewrapper.rewrapKeys(opening: [faultyKey(of: bench.wallet)], progress: nil) { errors.append($0) }
+        try bench.wallet.vault.rewrapper.rewrapKeys(opening: [faultyKey(of: bench.wallet)], progress: nil) {
+            errors.append($0)
+        }
         #expect(errors.map(\.code) == [.damaged])
     }
 

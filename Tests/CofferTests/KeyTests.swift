@@ -44,7 +44,9 @@ struct KeyTests {
         try wallet.makeKey(named: "b-2")
         var names: [String] = []
         try wallet.vault.keys(for: .operator).makeKeys(named: "a", count: 3) { names.append($0.name) }
-        #expect(failure { try wallet.vault.keys(for: .operator).makeKeys(named: "b", count: 3) { names.append($0.name) } }?.code == .exists)
+        #expect(
+            failure { try wallet.vault.keys(for: .operator).makeKeys(named: "b", count: 3) { names.append($0.name) } }?
+                .code == .exists)
         #expect(names == ["a-1", "a-2", "a-3"])
         #expect(try wallet.vault.status().keyCount == 4)
     }
@@ -132,10 +134,11 @@ struct KeyTests {
     @Test func `a session notices that its key was disabled`() throws {
         let bench = try Bench(keys: ["hot"])
         try bench.wallet.withSigningSession(for: "hot") { session in
-            let (context, message) = (session.context, EthereumMessage(bytes: []))
-            _ = try session.sign(message)
+            _ = try session.sign(EthereumMessage(bytes: []))
             try bench.wallet.disableKey("hot")
-            #expect(failure { try context.perform(EthereumRequest(message, with: "hot")) }?.code == .refused)
+            var code: CofferError.Code?
+            do { _ = try session.sign(EthereumMessage(bytes: [])) } catch { code = CofferError(error).code }
+            #expect(code == .refused)
         }
     }
 }

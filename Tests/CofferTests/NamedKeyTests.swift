@@ -31,7 +31,9 @@ struct NamedKeyTests {
         try bench.wallet.makeNamedKey("inbox", for: .decrypt)
         let slot = try #require(try bench.wallet.vault.records.directory.machine().current)
         let handle = try slot.handle()
-        let envelope = try bench.wallet.vault.records.withSnapshot { try bench.wallet.vault.catalog.record(of: "hot", in: $0) }.envelopes[0]
+        let envelope = try bench.wallet.vault.records.withSnapshot {
+            try bench.wallet.vault.catalog.record(of: "hot", in: $0)
+        }.envelopes[0]
             .ciphertext
         #expect(failure { try bench.wallet.decrypt(envelope, withNamedKey: "inbox") }?.code == .badInput)
         #expect(failure { try bench.wallet.unseal(envelope) }?.code == .damaged)

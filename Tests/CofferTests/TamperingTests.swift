@@ -55,7 +55,10 @@ struct TamperingTests {
     @Test func `an envelope opens only under the name that it was made for`() throws {
         let bench = try Bench(keys: ["hot", "cold"])
         var (hot, cold) = try bench.wallet.vault.records.withSnapshot {
-            (try bench.wallet.vault.catalog.record(of: "hot", in: $0), try bench.wallet.vault.catalog.record(of: "cold", in: $0))
+            (
+                try bench.wallet.vault.catalog.record(of: "hot", in: $0),
+                try bench.wallet.vault.catalog.record(of: "cold", in: $0)
+            )
         }
         hot.envelopes = cold.envelopes
         try bench.overwrite(.key, "hot@1", with: bench.wallet.vault.records.authentication.item(hot).data)
@@ -187,7 +190,9 @@ struct TamperingTests {
     func `making a wallet never removes one that is there`(dropsCurrent: Bool) throws {
         let bench = try Bench(keys: ["hot"])
         let (machine, key) = (try bench.wallet.vault.records.directory.machine(), try bench.wallet.key("hot"))
-        try bench.wallet.vault.records.directory.update { ($0.stage, $0.current) = (.creating, dropsCurrent ? nil : $0.current) }
+        try bench.wallet.vault.records.directory.update {
+            ($0.stage, $0.current) = (.creating, dropsCurrent ? nil : $0.current)
+        }
         let options = WalletOptions(kdfCost: .low)
         #expect(
             failure {

@@ -1,14 +1,14 @@
 """A machine that is short of memory or descriptors, read-only, busy, or wrong about the time; and a crash on it."""
 
+import contextlib
 import hashlib
 import itertools
-import sqlite3
-import contextlib
 import os
 import re
 import resource
 import shutil
 import signal
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path

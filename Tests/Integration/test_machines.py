@@ -414,6 +414,8 @@ def test_a_restored_database_is_refused_until_an_operator_accepts_it(pair, datab
     generation = pair[1].fails(7, "status").split("generation ")[1].split(",")[0]
     pair[0].fails(4, "repin", "--generation", int(generation) + 1)
     assert "disable keys" in pair[0].run("repin", "--generation", generation).stderr
+    pair[1].fails(7, "eth", "sign", input=payment(pair[0].address, 0))
+    pair[1].run("repin", "--journal")
     for wallet in pair:
         wallet.run("eth", "sign", input=payment(pair[0].address, 0))
         wallet.run("verify")

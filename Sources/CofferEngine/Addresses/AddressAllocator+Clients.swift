@@ -8,7 +8,8 @@ import CofferVault
 extension AddressAllocator {
     /// Finds what a principal asks addresses of, and refuses a client that no rule allows those of its key. The next
     /// unused ones, `isNext`, come only from a key's newest version, and only while it is active.
-    func findAllowed<Found>(isNext: Bool, isNamed: Bool, key keyOf: (Found) -> Key, _ find: (Snapshot) throws -> Found) throws -> Found
+    func findAllowed<Found>(isNext: Bool, isNamed: Bool, key keyOf: (Found) -> Key, _ find: (Snapshot) throws -> Found)
+        throws -> Found
     {
         var asked: Key?
         func allowed() throws -> Found {

@@ -43,7 +43,9 @@ struct AddressAllocator {
         }
     }
 
-    func position(on branch: AddressBranch, in snapshot: Snapshot) throws -> (range: Stored<RangeRecord>, position: BranchPosition) {
+    func position(on branch: AddressBranch, in snapshot: Snapshot) throws -> (
+        range: Stored<RangeRecord>, position: BranchPosition
+    ) {
         let range = try vault.records.read(RangeRecord.self, branch.account)
         let generation = try vault.catalog.record(heldBy: branch.holder, in: snapshot)?.generation ?? 0
         return (range, BranchPosition(of: branch, record: range.value, generation: generation, in: snapshot.manifest))

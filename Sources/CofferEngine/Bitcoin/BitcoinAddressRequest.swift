@@ -15,7 +15,9 @@ package struct BitcoinAddressRequest: ListingRequest {
     }
 
     package func forEach(in context: RequestContext, _ body: (GivenAddress<BitcoinAddress>) throws -> Void) throws {
-        let branch = try context.addresses.findAllowed(isNext: start.index == nil, isNamed: start.isNamed, key: \.record.key) {
+        let branch = try context.addresses.findAllowed(
+            isNext: start.index == nil, isNamed: start.isNamed, key: \.record.key
+        ) {
             try context.vault.resolve(self.branch, network: network, in: $0)
         }
         if let index = start.index {

@@ -59,7 +59,7 @@ extension KeyManager {
                 guard history.disabled.remove(version) != nil else {
                     throw CofferError(
                         .refused, "the key \(name.account) is still active",
-                        advice: "move its funds, then \(.disableKey, reference)")
+                        advice: "move its funds, then \(.disableKey, name.account)")
                 }
                 let record = data.flatMap {
                     try? records.authentication.record(KeyRecord.self, account: name.account, data: $0)

@@ -31,7 +31,9 @@ extension Manifest {
         guard key.version < history(of: key.name).last else { return }
         throw CofferError(
             .refused, "the key \(key.reference) was rotated out, and gives no new addresses",
-            hint: "use the newest version, rotating the key if that was deleted, or ask for an address of the old version by its index")
+            hint:
+                "use the newest version, rotating the key if that was deleted, or ask for an address of the old version by its index"
+        )
     }
 }
 

@@ -48,7 +48,8 @@ struct JournalTests {
         #expect(failure { try shop.pays(1) }?.code == .damaged)
         try shop.forgetJournalPin()
         for count in [3, 300] {
-            try shop.reopen().vault.journal.append(Array(repeating: JournalDraft(JournalAction("test"), by: .operator), count: count))
+            try shop.reopen().vault.journal.append(
+                Array(repeating: JournalDraft(JournalAction("test"), by: .operator), count: count))
             #expect(failure { try shop.pays(1) }?.code == .damaged)
             #expect(failure { try shop.pad(1) }?.code == .damaged)
         }
@@ -131,8 +132,10 @@ struct JournalTests {
         let vault = shop.wallet.vault
         let counted = Wallet(
             try Vault(
-                directory: vault.records.directory, storage: Storage(keychain: vault.records.keychain, journal: journal) {},
-                authentication: vault.records.authentication, unlocked: vault.access.current, passphrase: Bench.passphrase))
+                directory: vault.records.directory,
+                storage: Storage(keychain: vault.records.keychain, journal: journal) {},
+                authentication: vault.records.authentication, unlocked: vault.access.current,
+                passphrase: Bench.passphrase))
         shop.clock.drive(counted)
         #expect(try counted.limitUsage()[0].spent == 2)
         #expect(journal.takeCount() < 2 * 256 + 40)
@@ -177,13 +180,16 @@ struct JournalTests {
     }
 
     /// Submits payments while no commit can be made, runs `meanwhile`, and gives the code of each one's error.
-    private func submit(_ count: Int, to shop: Shop, meanwhile: () throws -> Void = {}) async throws -> [CofferError.Code?] {
+    private func submit(_ count: Int, to shop: Shop, meanwhile: () throws -> Void = {}) async throws -> [CofferError
+        .Code?]
+    {
         let (results, sink) = AsyncStream.makeStream(of: CofferError.Code?.self)
         let principal = try #require(try shop.wallet.engine.authenticate(.token(shop.token), requestID: nil))
         _ = try shop.wallet.limitUsage()
         try shop.wallet.vault.storage.journal.append { _, _ in
             for _ in 0..<count {
-                shop.wallet.engine.submit(EthereumRequest(try shop.transaction(1), with: "hot"), as: principal) { result in
+                shop.wallet.engine.submit(EthereumRequest(try shop.transaction(1), with: "hot"), as: principal) {
+                    result in
                     sink.yield(failure { try result.get() }?.code)
                 }
             }
@@ -200,7 +206,9 @@ struct JournalTests {
         #expect(try Set(shop.wallet.entries().dropFirst(start).map(\.commit.id)).count <= 2)
     }
 
-    @Test func `a thousand requests that wait for the journal are all refused once their client is revoked`() async throws {
+    @Test func `a thousand requests that wait for the journal are all refused once their client is revoked`()
+        async throws
+    {
         let shop = try Shop(limited(5000))
         let other = try shop.reopen()
         let codes = try await submit(1000, to: shop) { try other.vault.records.editManifest { $0.clients.removeAll() } }

@@ -137,7 +137,8 @@ struct LimitTests {
         #expect(try shop.pays(10) && shop.wallet.authenticate(token: shop.token) == nil)
     }
 
-    @Test func `time that passes while the machine is off counts, and setting the clock right reopens nothing`() throws {
+    @Test func `time that passes while the machine is off counts, and setting the clock right reopens nothing`() throws
+    {
         let shop = try Shop(limited(10))
         #expect(try shop.pays(10))
         shop.clock.step(seconds: 1_000_000)
@@ -158,7 +159,8 @@ struct LimitTests {
         #expect(try shop.pays(7))
         try shop.wallet.backUp(to: shop.bench.temporary["backup"])
         let restored = try Vault.restore(
-            shop.bench.temporary["backup"], recoveryFile: shop.bench.recoveryFile, folder: shop.bench.temporary["restored"],
+            shop.bench.temporary["backup"], recoveryFile: shop.bench.recoveryFile,
+            folder: shop.bench.temporary["restored"],
             passphrase: Bench.passphrase, options: WalletOptions(kdfCost: .low)
         ).wallet
         _ = try restored.addClient(named: "shop")

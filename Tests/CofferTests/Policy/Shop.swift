@@ -71,11 +71,13 @@ final class Shop: Sendable {
 
     /// Why the client is refused, or nil if it gets a signature. Any other error is thrown.
     func refusal(
-        _ request: some EthereumSignable, key: String = "hot", as caller: Principal = Shop.caller, in other: Wallet? = nil
+        _ request: some EthereumSignable, key: String = "hot", as caller: Principal = Shop.caller,
+        in other: Wallet? = nil
     ) throws -> String? {
         try reasonForRefusing {
             try (other ?? wallet).engine.perform(
-                EthereumRequest(request, with: .key(key), guards: EthereumGuards(maxFee: nil, allowsUnprotected: true)), as: caller)
+                EthereumRequest(request, with: .key(key), guards: EthereumGuards(maxFee: nil, allowsUnprotected: true)),
+                as: caller)
         }
     }
 
@@ -88,7 +90,10 @@ final class Shop: Sendable {
 
     /// Adds entries that spend nothing, `count` to a commit.
     func pad(_ count: Int, commits: Int = 1) throws {
-        for _ in 0..<commits { try wallet.vault.journal.append(Array(repeating: JournalDraft(JournalAction("test"), by: .operator), count: count)) }
+        for _ in 0..<commits {
+            try wallet.vault.journal.append(
+                Array(repeating: JournalDraft(JournalAction("test"), by: .operator), count: count))
+        }
     }
 
     /// Changes the journal as someone without the authentication key could.
