@@ -207,7 +207,7 @@ struct TamperingTests {
         let bench = try Bench()
         let path = Path.join(bench.folder, "machine.json")
         var machine = try JSON(parsing: File(path: path).readAll(limit: .json))
-        machine["format"] = 2
+        machine["format"] = .integer(StoredFormat.version + 1)
         try AtomicFile.replace(path) { try $0.write(machine.bytes) }
         let error = failure { try bench.reopen() }
         #expect(error?.code == .damaged && error?.message.contains("newer Coffer") == true)

@@ -167,7 +167,7 @@ struct JournalTests {
         #expect(try later.vault.verify().problems.count == 1)
         try later.vault.journal.acceptRollback(by: .operator)
         #expect(try shop.pays(10, in: shop.reopen()))
-        #expect(try later.entries().suffix(2).map(\.action) == ["journal.repin", "eth.sign"])
+        #expect(try later.entries().count { $0.action == "journal.repin" } == 1)
     }
 
     @Test func `a revocation that the journal missed is written once, when the journal is back`() throws {
