@@ -12,6 +12,8 @@
     /// One connection to PostgreSQL, for one thread at a time. This is the only file that calls libpq.
     final class PostgresConnection {
         let openedAt: ContinuousClock.Instant = .now
+        /// Whether one server process serves the connection to its end, so that settings and prepared statements last.
+        var isDirect: Bool = false
         private let handle: OpaquePointer?
         private var statementNames: [UnsafePointer<UInt8>: String] = [:]
         private var gaveUpOnStandby: Bool = false
@@ -41,6 +43,9 @@
         deinit {
             PQfinish(handle)
         }
+
+        /// The number of the server process, as it was given at login. A pooler makes one up.
+        var announcedProcess: Int { Int(PQbackendPID(handle)) }
 
         /// The parameters to which the URI itself gives a value. It throws an error of Coffer's own for a URI that libpq
         /// cannot read, since libpq's would quote the URI with its password.
@@ -79,10 +84,11 @@
         private func send(_ query: PostgresQuery) throws -> Bool {
             let count = Int32(query.values.count)
             let known = statementNames[query.sql.utf8Start]
-            let name = known ?? "coffer\(statementNames.count)"
+            // The statement without a name lasts only until the next one, so it leaves nothing in a pooled session.
+            let name = known ?? (isDirect ? "coffer\(statementNames.count)" : "")
             if known == nil {
                 try check(PQsendPrepare(handle, name, "\(query.sql)", count, query.values.map(\.type)))
-                statementNames[query.sql.utf8Start] = name
+                if isDirect { statementNames[query.sql.utf8Start] = name }
             }
             // An extra byte at the end gives even an empty value an address. libpq would send a value without one as
             // NULL.

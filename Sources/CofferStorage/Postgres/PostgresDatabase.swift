@@ -57,7 +57,7 @@
         ) throws -> Bool {
             let deadline = Deadline(after: server.timeout)
             let opening = [
-                PostgresQuery("BEGIN"), PostgresQuery("SELECT pg_advisory_xact_lock($1)", .integer(lock.key)), first,
+                PostgresQuery.begin, PostgresQuery("SELECT pg_advisory_xact_lock($1)", .integer(lock.key)), first,
             ]
             return try lock.threadLock.withLock {
                 try sessions.withConnection { session in

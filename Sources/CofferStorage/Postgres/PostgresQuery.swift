@@ -34,6 +34,9 @@
             }
         }
 
+        /// Only under READ COMMITTED does a statement see what was committed while it waited for the lock.
+        static var begin: PostgresQuery { PostgresQuery("BEGIN ISOLATION LEVEL READ COMMITTED") }
+
         let sql: StaticString
         let values: [Value]
 
@@ -41,6 +44,8 @@
             self.sql = sql
             self.values = values
         }
+
+        func starts(with keyword: String) -> Bool { sql.withUTF8Buffer { $0.starts(with: keyword.utf8) } }
     }
 
     /// One row of a result. The server is not trusted to send the columns that were asked for.

@@ -3,6 +3,9 @@
     import CofferSystem
 
     /// One of the pool's connections. It connects on first use, and reconnects on the next use after any error.
+    ///
+    /// A pooler may give each transaction another server process, and share that process with other programs. So behind
+    /// one, nothing is kept between transactions: each applies the settings anew, and prepares its own statements.
     final class PostgresSession {
         private let server: PostgresServer
         private var connection: PostgresConnection?
@@ -20,15 +23,33 @@
                 guard deadline.remaining > .zero else { throw PostgresFailure.timedOut }
                 if let connection, connection.openedAt > server.lastTimeout.withLock({ $0 }) {
                     do {
-                        return try connection.exchange(queries, by: deadline)
+                        return try start(queries, on: connection, by: deadline)
                     } catch PostgresFailure.lost, PostgresFailure.rejected(state: "25006", _) {}
                 }
                 connection = nil
                 let fresh = try PostgresConnection(server.uri)
                 connection = fresh
-                _ = try fresh.exchange([settings], by: deadline)
-                return try fresh.exchange(queries, by: deadline)
+                fresh.isDirect = try fresh.exchange([settings(for: fresh)], by: deadline)[0].single().integer(0) == 1
+                return try start(queries, on: fresh, by: deadline)
             }
+        }
+
+        private func start(_ queries: [PostgresQuery], on connection: PostgresConnection, by deadline: Deadline) throws
+            -> [[PostgresRow]]
+        {
+            // VACUUM cannot share a transaction with another statement.
+            guard !connection.isDirect, let first = queries.first, !first.starts(with: "VACUUM") else {
+                return try connection.exchange(queries, by: deadline)
+            }
+            // The queries of one exchange share a transaction even without BEGIN, which must come first if it is there.
+            let place = first.starts(with: "BEGIN") ? 1 : 0
+            var results = try connection.exchange(
+                queries[..<place] + [settings(for: connection)] + queries[place...], by: deadline)
+            // A pooler can be pointed at a standby, whose data may be stale, while this connection stays open.
+            guard try results.remove(at: place).single().text(1) == "off" else {
+                throw PostgresFailure.rejected(state: "25006", "the pooler leads to a server that is read-only")
+            }
+            return results
         }
 
         /// Runs a query in the transaction that `start` began.
@@ -68,17 +89,19 @@
             }
         }
 
-        /// The settings that each connection applies, whatever the server's defaults are.
+        /// Applies Coffer's settings, whatever the server's defaults are: for good if the connection is direct, and
+        /// otherwise for one transaction. Its row says whether it is direct, and whether the server is read-only.
         ///
-        /// - Only under READ COMMITTED does a statement see what was committed while it waited for the lock.
         /// - The timeouts are staggered: a client that vanishes loses its lock before others stop waiting for it, and the
         ///   server ends their wait before their own deadline does.
         /// - A plan is made once, perhaps while the tables are empty, so the planner is forced to use the indexes.
-        private var settings: PostgresQuery {
+        private func settings(for connection: PostgresConnection) -> PostgresQuery {
             let milliseconds = Int(server.timeout / .milliseconds(1))
             return PostgresQuery(
                 """
-                SELECT set_config(name, value, false) FROM (VALUES
+                SELECT (pg_backend_pid() = $3)::int::bigint, current_setting('transaction_read_only'),
+                    count(set_config(name, value, pg_backend_pid() <> $3))
+                FROM (VALUES
                     ('default_transaction_isolation', 'read committed'),
                     ('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on')),
                     ('client_min_messages', 'warning'),
@@ -87,7 +110,7 @@
                     ('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'),
                     ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off')
                 ) AS setting (name, value)
-                """, .text("\(milliseconds * 4 / 6)"), .text("\(milliseconds * 5 / 6)"))
+                """, .text("\(milliseconds * 4 / 6)"), .text("\(milliseconds * 5 / 6)"), .integer(connection.announcedProcess))
         }
     }
 #endif

@@ -1,6 +1,7 @@
 """A PostgreSQL cluster of one test's own, which it may crash, follow and roll back."""
 
 import contextlib
+import os
 import select
 import shutil
 import socket
@@ -12,6 +13,7 @@ import threading
 from pathlib import Path
 
 from support.inputs import REPOSITORY, require
+from support.server import eventually
 
 SCRIPT = REPOSITORY / "scripts" / "postgres-cluster"
 PASSWORD = "open-sesame"
@@ -38,6 +40,52 @@ class Cluster:
 
     def close(self):
         self.do("stop")
+        shutil.rmtree(self.folder)
+
+
+class Pooler:
+    """pgbouncer before a cluster. It gives each transaction the server connection that has waited longest."""
+
+    def __init__(self, cluster, mode):
+        program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+        require(program, "pgbouncer is not installed")
+        self.folder, self.mode = Path(tempfile.mkdtemp(prefix="coffer-pooler-")), mode
+        self.folder.chmod(0o755)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        (self.folder / "users").write_text(f'"coffer" "{PASSWORD}"\n')
+        self.configure(cluster)
+        user = ["--user", "nobody"] if os.geteuid() == 0 else []
+        self.process = subprocess.Popen([program, "--quiet", *user, self.folder / "pgbouncer.ini"])
+        eventually(lambda: self.psql("SHOW VERSION", "pgbouncer").returncode == 0)
+
+    def configure(self, cluster):
+        (self.folder / "pgbouncer.ini").write_text(f"""
+[databases]
+coffer = host=127.0.0.1 port={cluster.port}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {self.port}
+unix_socket_dir =
+auth_type = scram-sha-256
+auth_file = {self.folder}/users
+admin_users = coffer
+pool_mode = {self.mode}
+server_round_robin = 1
+""")
+
+    def point_at(self, cluster):
+        """Its clients stay connected."""
+        self.configure(cluster)
+        assert self.psql("RELOAD", "pgbouncer").returncode == 0
+
+    def psql(self, statement, database="coffer"):
+        address = f"postgresql://coffer:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+        return subprocess.run(["psql", "-XAtc", statement, address], capture_output=True, text=True, check=False)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
         shutil.rmtree(self.folder)
 
 
