@@ -31,6 +31,7 @@ let libraries: [Target] = [
     // Only its header is used, and its pkg-config file would link the library.
     library("CPKCS11", pkgConfig: nil, apt: "libp11-kit-dev"),
     .target(name: "CScrub", dependencies: ["COpenSSL"], path: "Sources/C/CScrub"),
+    .target(name: "CExit", path: "Sources/C/CExit"),
     library("CSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
     library("CPostgres", pkgConfig: "libpq", apt: "libpq-dev"),
     library("CSecretService", pkgConfig: "glib-2.0", apt: "libsecret-1-dev"),
@@ -47,7 +48,7 @@ let modules: [Target] = [
     module(
         "CofferEnclave",
         [
-            "CofferSecrets", .target(name: "CTPM", condition: .when(traits: ["TPM"])),
+            "CofferSecrets", "CExit", .target(name: "CTPM", condition: .when(traits: ["TPM"])),
             .target(name: "CPKCS11", condition: .when(traits: ["PKCS11"])),
         ]),
     module("CofferEthereum", ["CofferEncoding", "CofferCrypto"]),

@@ -44,6 +44,10 @@ extension Remedy {
         case .sqliteKeychain: "`--keychain sqlite`"
         case .recover: "run `coffer recover`"
 
+        // Devices.
+        case .tryDevice: "run `coffer doctor --trial`"
+        case .raiseDeviceTimeout: "raise --device-timeout"
+
         // Keys.
         case .keyList: "`coffer key list`"
         case .newHDKey: "make one with `coffer key new NAME --hd`"

@@ -11,10 +11,10 @@ extension EnclaveSpec {
             case .tpm(let address): return TPMEnclave(device: .at(address), passphrase: passphrase.remembered())
         #endif
         #if PKCS11
-            case .pkcs11(let uri): return PKCS11Enclave(token: try PKCS11Token(uri, pin: passphrase))
+            case .pkcs11(let uri): return PKCS11Enclave(token: try .open(uri, pin: passphrase))
         #endif
         #if canImport(CryptoKit)
-            case .apple(let access): return try AppleEnclave(access: access, reason: passphrase.reason)
+            case .apple(let access): return try AppleEnclave(access: access, prompt: passphrase.applePrompt)
         #endif
         #if !(TPM && PKCS11 && canImport(CryptoKit))
             default: throw kind.leftOut
@@ -35,7 +35,7 @@ extension EnclaveSpec {
             #endif
             #if canImport(CryptoKit)
                 case .apple(let access):
-                    _ = try AppleEnclave(access: access, reason: nil)
+                    _ = try AppleEnclave(access: access, prompt: ApplePrompt())
                     return [Finding(.fine, "this Mac has a Secure Enclave")]
             #endif
             #if !(TPM && PKCS11 && canImport(CryptoKit))
@@ -45,9 +45,8 @@ extension EnclaveSpec {
         }
     }
 
-    /// Like `Enclave.holdsKey`, but needs no passphrase. A token may hide a key until someone logs in, so use the
-    /// result only to advise the user.
-    package func showsKey(label: String) throws -> Bool {
+    /// Like `Enclave.holdsKey`, but needs no passphrase. It is nil for a token that may hide its keys until a login.
+    package func showsKey(label: String) throws -> Bool? {
         #if PKCS11
             if case .pkcs11(let uri) = backEnd {
                 return try PKCS11Module.at(uri.modulePath).showsKey(label: label, on: uri)

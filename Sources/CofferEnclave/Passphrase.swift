@@ -7,8 +7,7 @@ import CofferSystem
 /// Coffer reads the secret only when it needs it, and reads it again when another process has rotated the enclave key.
 public struct Passphrase: Sendable {
     private let source: @Sendable () throws -> SecretBytes
-    /// What Apple's prompt tells the user.
-    private(set) var reason: String?
+    var applePrompt: ApplePrompt = ApplePrompt()
 
     /// Calls `source` each time that the secret is needed.
     package init(askedOf source: @escaping @Sendable () throws -> SecretBytes) {
@@ -39,7 +38,7 @@ public struct Passphrase: Sendable {
     /// Like `absent`, but with a reason for the Secure Enclave's prompt to show, such as "sign the payroll".
     public static func prompt(reason: String) -> Passphrase {
         var passphrase = absent
-        passphrase.reason = reason
+        passphrase.applePrompt.reason = reason
         return passphrase
     }
 
@@ -57,10 +56,10 @@ public struct Passphrase: Sendable {
         }
     }
 
-    /// A passphrase that comes from `source`, and keeps this one's reason for Apple's prompt.
+    /// A passphrase that comes from `source`, and keeps this one's settings for Apple's prompt.
     package func asking(_ source: @escaping @Sendable () throws -> SecretBytes) -> Passphrase {
         var passphrase = Passphrase(askedOf: source)
-        passphrase.reason = reason
+        passphrase.applePrompt = applePrompt
         return passphrase
     }
 }

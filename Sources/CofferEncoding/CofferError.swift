@@ -35,6 +35,8 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     package private(set) var cause: Phrase, advice: Phrase
     /// Whether an enclave rejected the passphrase. It must not be tried again, since devices count wrong tries.
     package private(set) var isWrongPassphrase: Bool = false
+    /// Whether a device or keyring is only away for now, so that trying again is harmless and may succeed.
+    package private(set) var isAway: Bool = false
     /// Whether the input was refused for its size alone.
     package private(set) var isTooLarge: Bool = false
     /// Whether stored data is not broken, but of a format that this Coffer is too old to read.
@@ -94,6 +96,18 @@ extension CofferError {
     package static func wrongPassphrase(_ message: String, hint: Phrase) -> CofferError {
         var error = CofferError(.locked, message, advice: hint)
         error.isWrongPassphrase = true
+        return error
+    }
+
+    /// The `locked` error of a device or keyring that may come back with nothing changed in the wallet.
+    package static func away(_ message: String, advice: Phrase) -> CofferError {
+        CofferError(.locked, message, advice: advice).away(if: true)
+    }
+
+    /// The same error, marked as that of a device or keyring that is only away if the condition holds.
+    package func away(if condition: Bool) -> CofferError {
+        var error = self
+        error.isAway = condition
         return error
     }
 

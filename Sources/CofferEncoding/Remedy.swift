@@ -41,6 +41,10 @@ package enum Remedy: String, Sendable {
     case sqliteKeychain = "the SQLite keychain"
     case recover = "recover the wallet"
 
+    // Devices.
+    case tryDevice = "run a trial of the device"
+    case raiseDeviceTimeout = "raise the device timeout"
+
     // Keys.
     case keyList = "the list of keys"
     case newHDKey = "make an hd key"

@@ -8,6 +8,10 @@
 
     @testable import CofferEnclave
 
+    private struct WeakSession: @unchecked Sendable {
+        weak var session: TPMSession?
+    }
+
     @Suite(.enabled(if: BackEnd.tpm.isAvailable, "needs scripts/with-services")) struct TPMTests {
         let tpm: EmulatedTPM
 
@@ -23,13 +27,16 @@
             #expect(try key.agreesWithOpenSSL())
         }
 
-        @Test func `where a resource manager is assumed, the session and one key stay loaded`() throws {
+        @Test func `where a resource manager is assumed, an idle session is dropped too`() throws {
             var address = try TPMAddress(parsing: tpm.tcti)
             address.isManaged = true
             let enclave = TPMEnclave(device: .at(address), passphrase: Passphrase(try SecretBytes(copying: [1])))
             let key = try enclave.openKey(enclave.makeKey(label: newLabel(), for: .agreement))
             #expect(try key.agreesWithOpenSSL())
             #expect(try TPMDevice.at(address).withSession { $0.processLock == nil })
+            // Dropping the session closes its connection, upon which a resource manager flushes its handles.
+            let watched = try TPMDevice.at(address).withSession { WeakSession(session: $0) }
+            try eventually { watched.session == nil }
         }
 
         @Test func `a wrong passphrase reaches the TPM once, however often it is given`() throws {

@@ -34,7 +34,7 @@ extension Command {
             for each request to standard error.
 
             Changes of keys, clients, policy and enclave key take effect by the next request. On SIGTERM it answers the
-            requests that have begun, and exits.
+            requests that have begun, and exits. If its device or keyring is away when it starts, it exits 1, and not 5.
             """,
         parameters: [
             listen, chainID, upstream, upstreamFile, tlsCertificate, tlsKey, clientCA, plainHTTP, timeout,
@@ -44,12 +44,22 @@ extension Command {
         example: "coffer serve --listen 127.0.0.1:8545 --chain-id 1"
     ) { call in
         try CofferService.serve(serviceOptions(call)) {
-            let wallet = try call.wallet()
+            let wallet = try walletToServe(call)
             try wallet.vault.requireNoRecoveryFileInFolder()
             return wallet.engine
         } listening: { url in
             call.output.print("listening on \(url)", json: ["url": .string(url)])
             try call.output.flush()
+        }
+    }
+
+    /// A supervisor must not restart the service after exit 5, since each wrong passphrase brings a device closer to
+    /// locking. It should do so when the device is only away, so that case exits 1.
+    private static func walletToServe(_ call: Invocation) throws -> Wallet {
+        do {
+            return try call.wallet()
+        } catch let error as CofferError where error.isAway {
+            throw CofferError(.failed, cause: error.cause, advice: error.advice)
         }
     }
 

@@ -55,13 +55,15 @@ struct Parameter: Sendable {
 
 extension Parameter {
     /// The options that every command takes.
-    static let common: [Parameter] = [.wallet, .passphraseFile, .json, .help, .version]
+    static let common: [Parameter] = [.wallet, .passphraseFile, .deviceTimeout, .json, .help, .version]
 
     static let wallet: Parameter = .option(
         "--wallet", "DIR", "The wallet's folder (default: $COFFER_WALLET, else $XDG_DATA_HOME/coffer)")
     static let passphraseFile: Parameter = .option(
         "--passphrase-file", "FILE",
         "A file that holds the passphrase or PIN (default: $COFFER_PASSPHRASE_FILE, else ask at the terminal)")
+    static let deviceTimeout: Parameter = .option(
+        "--device-timeout", "SECONDS", "How long a TPM or token may take over one call (default: 30)")
     static let json: Parameter = .flag("--json", "Print one JSON value, and any error as JSON on standard error")
     static let help: Parameter = .flag("--help", "Show help with an example")
     static let version: Parameter = .flag("--version", "Show the version and the back ends of this build")

@@ -64,7 +64,9 @@ extension CommandTable {
     private func perform(_ arguments: [String], on console: Console, output: Output, wallet: Wallet?) throws {
         switch try parse(arguments) {
         case .run(let command, let values):
-            try command.body(Invocation(command, values: values, console: console, output: output, lentWallet: wallet))
+            let call = Invocation(command, values: values, console: console, output: output, lentWallet: wallet)
+            if let seconds = try call.integer(.deviceTimeout, in: 1...3600) { EnclaveSpec.deviceTimeout = .seconds(seconds) }
+            try command.body(call)
         case .help(let words):
             output.print(
                 help(for: words) { output.results.styled($0, .heading) }, json: ["help": .string(help(for: words))])

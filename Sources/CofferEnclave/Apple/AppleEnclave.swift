@@ -8,20 +8,20 @@
     internal import LocalAuthentication
     internal import Security
 
-    /// P-256 keys in a Mac's Secure Enclave. This file has never been compiled: see docs/enclaves.md.
+    /// P-256 keys in a Mac's Secure Enclave. This file is type-checked by `make check-apple`, and has never been run.
     final class AppleEnclave: Enclave {
         private let access: AppleAccess
-        private let reason: String
+        private let prompt: ApplePrompt
         private let approval: Lock<(context: LAContext, end: ContinuousClock.Instant)?> = Lock(nil)
 
         /// How long an approved prompt stays valid. Opening a wallet and signing both use the key, and should take one
         /// prompt.
         private static let approvalTime: Duration = .seconds(30)
 
-        init(access: AppleAccess, reason: String?) throws {
+        init(access: AppleAccess, prompt: ApplePrompt) throws {
             guard SecureEnclave.isAvailable else { throw AppleFailure.noEnclave }
             self.access = access
-            self.reason = reason.flatMap { $0.isEmpty ? nil : $0 } ?? "use a key of your wallet"
+            self.prompt = prompt
         }
 
         func makeKey(label: String, for purpose: EnclaveKeyPurpose) throws -> EnclaveKeyHandle {
@@ -58,9 +58,7 @@
         fileprivate func withContext<Value>(for blob: AppleBlob?, _ body: (LAContext) throws -> Value) throws -> Value {
             try approval.withLock { approval in
                 let kept = approval.flatMap { .now < $0.end ? $0 : nil }
-                let context = kept?.context ?? LAContext()
-                context.localizedReason = reason
-                context.interactionNotAllowed = access == .background
+                let context = prompt.context ?? kept?.context ?? newContext()
                 approval = nil
                 do {
                     let value = try scrubbing(.deep) { try body(context) }
@@ -71,6 +69,13 @@
                         .explained(enrolmentHasChanged: blob?.hasEnrolmentChanged(to: Self.enrolment) == true)
                 }
             }
+        }
+
+        private func newContext() -> LAContext {
+            let context = LAContext()
+            context.localizedReason = prompt.reason.flatMap { $0.isEmpty ? nil : $0 } ?? "use a key of your wallet"
+            context.interactionNotAllowed = access == .background
+            return context
         }
 
         private func accessControl() throws -> SecAccessControl {

@@ -12,6 +12,10 @@ struct AppleFailure: Sendable {
     static let noEnclave: CofferError = CofferError(
         .locked, "this machine has no Secure Enclave", advice: "choose another enclave, or \(.recover)")
 
+    private var needsUnlocking: Bool {
+        [(Self.authentication, -1004), (Self.token, -9), (Self.status, -25308)].contains { $0 == (domain, code) }
+    }
+
     /// Words the failure for the user. A system update can change the enrolment's hash too, so a changed hash is used
     /// only to explain a failure, and never to refuse a key.
     func explained(enrolmentHasChanged: Bool) -> CofferError {
@@ -20,7 +24,7 @@ struct AppleFailure: Sendable {
             case (Self.authentication, -2), (Self.authentication, -4), (Self.authentication, -9), (Self.token, -4),
                 (Self.status, -128):
                 ("the Secure Enclave's prompt was cancelled", "try again, and approve it")
-            case (Self.authentication, -1004), (Self.token, -9), (Self.status, -25308):
+            case _ where needsUnlocking:
                 (
                     "the Mac is locked, or cannot show a prompt here",
                     "unlock it and work at its screen; a service needs apple:background"
@@ -32,6 +36,8 @@ struct AppleFailure: Sendable {
                         ? "try again; if a finger was enrolled or removed since the key was made, \(.recover)"
                         : "try again"
                 )
+            case (Self.authentication, -10):
+                ("the program's authentication context was invalidated", "open the wallet again, with a new one")
             case (Self.authentication, -8):
                 ("Touch ID is locked, after too many failures", "unlock the Mac with its password, then try again")
             case _ where enrolmentHasChanged:
@@ -50,13 +56,13 @@ struct AppleFailure: Sendable {
                     "\(.recover) with the recovery file"
                 )
             case (Self.status, -34018):
-                ("the program lacks an entitlement for the Secure Enclave", "sign it with a keychain access group")
+                ("the program lacks an entitlement for the Secure Enclave", "put it in an app bundle, and sign that with a provisioning profile that grants keychain-access-groups")
             default:
                 (
                     "the Secure Enclave failed (\(domain.printable) \(code))",
                     "try again; if it keeps failing, \(.recover)"
                 )
             }
-        return CofferError(.locked, message, advice: advice)
+        return CofferError(.locked, message, advice: advice).away(if: needsUnlocking)
     }
 }

@@ -10,20 +10,23 @@
         private let module: PKCS11Module
         private let identity: String
 
+        /// Takes over a login that the module has counted.
+        init(module: PKCS11Module, identity: String) {
+            (self.module, self.identity) = (module, identity)
+        }
+
         /// Finds the token before it reads the PIN, so that nobody is asked for the PIN of a token that is not
         /// connected.
-        init(_ uri: PKCS11URI, pin: Passphrase) throws {
+        static func open(_ uri: PKCS11URI, pin: Passphrase) throws -> PKCS11Token {
             let module = try PKCS11Module.at(uri.modulePath)
-            let identity = try module.withSlot(for: uri) { $1.identity }
-            try module.retainLogin(identity, pin: try pin.read())
-            (self.module, self.identity) = (module, identity)
+            return try module.token(module.withSlot(for: uri) { $1.identity }, pin: pin.read())
         }
 
         deinit {
             module.releaseLogin(identity)
         }
 
-        func withSession<Value>(repeatable: Bool = true, _ body: (PKCS11Session, PKCS11Login) throws -> Value) throws
+        func withSession<Value: Sendable>(repeatable: Bool = true, _ body: @escaping @Sendable (PKCS11Session, PKCS11Login) throws -> Value) throws
             -> Value
         {
             try module.withSession(of: identity, repeatable: repeatable, body)
@@ -42,12 +45,14 @@
         func makeKey(label: String, for purpose: EnclaveKeyPurpose) throws -> EnclaveKeyHandle {
             guard try !holdsKey(label: label) else { throw CofferError.labelTaken(label, in: "the token") }
             let (signs, agrees): ([UInt8], [UInt8]) = purpose == .signing ? (.yes, .no) : (.no, .yes)
-            let both =
-                .named(label) + [CKA_TOKEN: .yes, CKA_ID: Array(SHA256.hash(Array(label.utf8)).bytes.prefix(16))]
+            // Two attributes are left to the token. YubiHSM 2 takes a `CKA_ID` for the key's number, and needs another
+            // object for a long one. CloudHSM refuses a public key whose `CKA_PRIVATE` is false.
+            let both = .named(label) + [CKA_TOKEN: .yes]
             let publicKey = try token.withSession(repeatable: false) { session, _ in
                 let pair = try session.makeKeyPair(
+ by: CKM_EC_KEY_PAIR_GEN,
                     public: both + [
-                        CKA_PRIVATE: .no, CKA_EC_PARAMS: Self.p256, CKA_VERIFY: signs, CKA_ENCRYPT: .no, CKA_WRAP: .no,
+                        CKA_EC_PARAMS: Self.p256, CKA_VERIFY: signs, CKA_ENCRYPT: .no, CKA_WRAP: .no,
                     ],
                     private: both + Self.protection
                         + [CKA_SIGN: signs, CKA_DERIVE: agrees, CKA_DECRYPT: .no, CKA_UNWRAP: .no])
@@ -122,7 +127,7 @@
             return key
         }
 
-        private func withKey<Value>(_ body: (PKCS11Session, CK_OBJECT_HANDLE) throws -> Value) throws -> Value {
+        private func withKey<Value: Sendable>(_ body: @escaping @Sendable (PKCS11Session, CK_OBJECT_HANDLE) throws -> Value) throws -> Value {
             try token.withSession { session, login in
                 try body(session, login.keys.withLock { $0[label] } ?? find(in: session, login))
             }

@@ -4,9 +4,15 @@
     import CofferSystem
 
     extension PKCS11Module {
-        /// Searches without logging in, so it can find only the key's public object.
-        func showsKey(label: String, on uri: PKCS11URI) throws -> Bool {
-            try withSlot(for: uri) { try !PKCS11Session($0, slot: $1).find(.named(label)).isEmpty }
+        /// Searches without logging in, so it can find only the key's public object. The result is nil if the token shows
+        /// no object at all, as YubiHSM 2 and CloudHSM never do before a login. SoftHSM is known to hide no public key.
+        func showsKey(label: String, on uri: PKCS11URI) throws -> Bool? {
+            try withSlot(for: uri) { library, slot in
+                guard let session = try? PKCS11Session(library, slot: slot) else { return nil }
+                if (try? session.find(.named(label)))?.isEmpty == false { return true }
+                let showsOthers = (try? session.find([CKA_CLASS: .number(CKO_PUBLIC_KEY)]))?.isEmpty == false
+                return showsOthers || slot[.model].hasPrefix("SoftHSM") ? false : nil
+            }
         }
 
         func findings(for uri: PKCS11URI) throws -> [Finding] {

@@ -61,10 +61,9 @@
             arguments.flags = CKF_OS_LOCKING_OK
             let result = functions.C_Initialize?(&arguments) ?? CKR_FUNCTION_NOT_SUPPORTED
             guard result == CKR_OK || result == CKR_CRYPTOKI_ALREADY_INITIALIZED else {
-                throw CofferError(
-                    .locked,
+                throw CofferError.away(
                     "the PKCS#11 module \(Path.quoted(path)) cannot start (error 0x\(String(result, radix: 16)))",
-                    hint: "check its configuration, and that this user can reach its tokens")
+                    advice: "check its configuration, and that this user can reach its tokens")
             }
             return result == CKR_OK
         }
@@ -93,8 +92,8 @@
             let matches = all.filter { slot in uri.wanted.allSatisfy { slot[$0.key] == $0.value } }
             guard let slot = matches.first else {
                 let present = all.isEmpty ? "none at all" : all.prefix(8).map { $0[.token].quoted }.listed()
-                throw CofferError(
-                    .locked, "no token fits the PKCS#11 URI; its module has \(present)",
+                throw CofferError.away(
+                    "no token fits the PKCS#11 URI; its module has \(present)",
                     advice: "connect the token; if it was wiped or lost, \(.recover)")
             }
             guard matches.count == 1 else {

@@ -12,6 +12,8 @@
 
     /// A login to a token, with the sessions and object handles that are valid only while it lasts.
     final class PKCS11Login: @unchecked Sendable {
+        static let sessionLimit: Int = 16
+
         let library: PKCS11Library
         let slot: PKCS11Slot
         let sessions: Pool<PKCS11Session>
@@ -22,7 +24,7 @@
             (self.library, self.slot) = (library, slot)
             // A token that has no limit on sessions reports zero or all ones.
             let limits = [slot.info.ulMaxSessionCount, slot.info.ulMaxRwSessionCount].filter { $0 > 0 }
-            sessions = Pool(capacity: Int(limits.reduce(16, min)), first: first) {
+            sessions = Pool(capacity: Int(limits.reduce(CK_ULONG(Self.sessionLimit), min)), first: first) {
                 try PKCS11Session(library, slot: slot)
             }
         }
@@ -52,6 +54,7 @@
         }
 
         private let library: PKCS11Library
+        private let calls: DeviceCalls
         private let lock: ReadWriteLock = ReadWriteLock()
         private var state: State = .stopped
         private var hasTriedPIN: Bool = false
@@ -61,50 +64,71 @@
 
         private static let modules: Lock<[String: PKCS11Module]> = Lock([:])
 
+        /// Loading a module runs its code, which may already wait for a device.
+        private static let loading: DeviceCalls = DeviceCalls(to: "a PKCS#11 module that is being loaded", width: 1)
+
         private init(path: String) throws {
             library = try PKCS11Library(path: path)
+            calls = DeviceCalls(to: "the PKCS#11 module \(Path.quoted(path))", width: PKCS11Login.sessionLimit)
         }
 
         static func at(_ path: String) throws -> PKCS11Module {
             let resolved = realpath(path, nil)
             defer { free(resolved) }
             let name = resolved.map { String(cString: $0) } ?? path
-            return try modules.withLock { modules in
-                let module = try modules[name] ?? PKCS11Module(path: path)
-                modules[name] = module
-                return module
-            }
+            return try modules.withLock { $0[name] }
+                ?? loading.run {
+                    let module = try modules.withLock { $0[name] } ?? PKCS11Module(path: path)
+                    modules.withLock { $0[name] = module }
+                    return module
+                }
         }
 
         /// Runs `body` on the token that the URI names, without logging in.
-        func withSlot<Value>(for uri: PKCS11URI, _ body: (PKCS11Library, PKCS11Slot) throws -> Value) throws -> Value {
-            try exclusively { try body(library, try findSlot { try library.slot(for: uri) }) }
-        }
-
-        /// Checks the PIN, and keeps the token logged in until each call has been balanced by `releaseLogin`.
-        func retainLogin(_ identity: String, pin: SecretBytes) throws {
-            try exclusively {
-                if tokens[identity]?.pin?.equals(pin) != true {
-                    // Restart the module before trying another PIN: SoftHSM, for one, notices a changed PIN only when
-                    // it starts.
-                    if hasTriedPIN, !RejectedPassphrases.contains(pin, for: identity) { stop() }
-                    try logIn(to: identity, pin: pin)
-                }
-                tokens[identity]?.users += 1
+        func withSlot<Value: Sendable>(
+            for uri: PKCS11URI, _ body: @escaping @Sendable (PKCS11Library, PKCS11Slot) throws -> Value
+        ) throws -> Value {
+            try calls.run { [self] in
+                try exclusively { try body(library, try findSlot { try library.slot(for: uri) }) }
             }
         }
 
-        /// The last release closes the token's sessions, which logs it out.
+        /// Checks the PIN, and keeps the token logged in for as long as the result lives.
+        func token(_ identity: String, pin: SecretBytes) throws -> PKCS11Token {
+            try calls.run { [self] in
+                try exclusively {
+                    if tokens[identity]?.pin?.equals(pin) != true {
+                        // Restart the module before trying another PIN: SoftHSM, for one, notices a changed PIN only
+                        // when it starts.
+                        if hasTriedPIN, !RejectedPassphrases.contains(pin, for: identity) { stop() }
+                        try logIn(to: identity, pin: pin)
+                    }
+                    tokens[identity]?.users += 1
+                }
+                // It is made inside the call, so that a login that comes back late is released with its result.
+                return PKCS11Token(module: self, identity: identity)
+            }
+        }
+
+        /// The last release forgets the PIN and closes the token's sessions, which logs it out.
         func releaseLogin(_ identity: String) {
-            lock.withWriteLock {
-                tokens[identity]?.users -= 1
-                if tokens[identity]?.users == 0 { tokens[identity] = nil }
+            calls.cleanUp { [self] in
+                lock.withWriteLock {
+                    tokens[identity]?.users -= 1
+                    if tokens[identity]?.users == 0 { tokens[identity] = nil }
+                }
             }
         }
 
         /// Runs `body` in a session. If it fails on an existing login, the token may have been disconnected since, so
         /// `repeatable` work is tried once more on a new login. Other work runs exactly once, under the write lock.
-        func withSession<Value>(
+        func withSession<Value: Sendable>(
+            of identity: String, repeatable: Bool, _ body: @escaping @Sendable (PKCS11Session, PKCS11Login) throws -> Value
+        ) throws -> Value {
+            try calls.run { [self] in try inSession(of: identity, repeatable: repeatable, body) }
+        }
+
+        private func inSession<Value>(
             of identity: String, repeatable: Bool, _ body: (PKCS11Session, PKCS11Login) throws -> Value
         ) throws -> Value {
             func run(on login: PKCS11Login) throws -> Value {
@@ -134,8 +158,8 @@
             }
             let slot = try findSlot {
                 guard let slot = try library.slots().first(where: { $0.identity == identity }) else {
-                    throw CofferError(
-                        .locked, "the token is away",
+                    throw CofferError.away(
+                        "the token is away",
                         advice: "connect it and try again; if it was wiped or lost, \(.recover)")
                 }
                 return slot
@@ -179,7 +203,7 @@
             state = try library.initialize() ? .started : .startedByOthers
             // Exit handlers run in reverse order. Registered after the module has started, this one runs before those
             // of the module and its libraries.
-            if !finalizesAtExit { atexit { PKCS11Module.finalizeAll() } }
+            if !finalizesAtExit { calls.closeAtExit(finalize) }
             finalizesAtExit = true
         }
 
@@ -199,20 +223,18 @@
 
         /// Lets one Coffer process at a time run `body`, by locking the module's library file. SoftHSM rewrites a
         /// token's file at each login, and a process that starts at that moment would read it half written. Any user
-        /// can lock the library, so after two seconds `body` runs without the lock.
+        /// can lock the library, so after two seconds at most `body` runs without the lock.
         private func withModuleFileLock<Value>(_ body: () throws -> Value) rethrows -> Value {
             guard let file = try? File(path: library.path) else { return try body() }
-            _ = try? FileLock.acquire(file, by: Deadline(after: .seconds(2)))
+            _ = try? FileLock.acquire(file, by: Deadline(after: min(.seconds(2), EnclaveSpec.deviceTimeout / 4)))
             defer { FileLock.release(file) }
             return try body()
         }
 
-        private static func finalizeAll() {
-            for module in modules.withLock({ $0.values }) {
-                module.lock.withWriteLock {
-                    module.stop()
-                    module.state = .exited
-                }
+        @Sendable private func finalize() {
+            lock.withWriteLock {
+                stop()
+                state = .exited
             }
         }
     }

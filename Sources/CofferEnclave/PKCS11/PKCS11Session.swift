@@ -16,8 +16,12 @@
 
     /// One session with a token. It serves one thread at a time.
     final class PKCS11Session {
-        private let functions: CK_FUNCTION_LIST
-        private var handle: CK_SESSION_HANDLE = 0
+        typealias KeyPair = (public: CK_OBJECT_HANDLE, private: CK_OBJECT_HANDLE)
+
+        let functions: CK_FUNCTION_LIST
+        private(set) var handle: CK_SESSION_HANDLE = 0
+        /// The RSA keys by which ECDH secrets leave a token that does not let them be read. They end with the session.
+        var transportKeys: KeyPair?
 
         init(_ library: PKCS11Library, slot: PKCS11Slot) throws {
             functions = library.functions
@@ -73,10 +77,10 @@
             try PKCS11Status.check("destroy an object", functions.C_DestroyObject?(handle, object))
         }
 
-        func makeKeyPair(public publicHalf: PKCS11Template, private privateHalf: PKCS11Template) throws -> (
-            public: CK_OBJECT_HANDLE, private: CK_OBJECT_HANDLE
-        ) {
-            var mechanism = CK_MECHANISM(mechanism: CKM_EC_KEY_PAIR_GEN, pParameter: nil, ulParameterLen: 0)
+        func makeKeyPair(
+            by type: CK_MECHANISM_TYPE, public publicHalf: PKCS11Template, private privateHalf: PKCS11Template
+        ) throws -> KeyPair {
+            var mechanism = CK_MECHANISM(mechanism: type, pParameter: nil, ulParameterLen: 0)
             var (publicKey, privateKey) = (CK_OBJECT_HANDLE(), CK_OBJECT_HANDLE())
             let result = withAttributes(publicHalf) { first, firstCount in
                 withAttributes(privateHalf) {
@@ -85,31 +89,6 @@
             }
             try PKCS11Status.check("make a key", result)
             return (publicKey, privateKey)
-        }
-
-        /// Runs ECDH. The token puts the result in a session object, which is destroyed as soon as it has been read.
-        func agree(_ key: CK_OBJECT_HANDLE, with peer: NISTPublicKey) throws -> SecretBytes {
-            var (point, secret) = (peer.x963, CK_OBJECT_HANDLE())
-            let result = point.withUnsafeMutableBufferPointer { point in
-                var parameters = CK_ECDH1_DERIVE_PARAMS(
-                    kdf: CKD_NULL, ulSharedDataLen: 0, pSharedData: nil, ulPublicDataLen: CK_ULONG(point.count),
-                    pPublicData: point.baseAddress)
-                return withUnsafeMutableBytes(of: &parameters) { parameters in
-                    var mechanism = CK_MECHANISM(
-                        mechanism: CKM_ECDH1_DERIVE, pParameter: parameters.baseAddress,
-                        ulParameterLen: CK_ULONG(parameters.count))
-                    return withAttributes(Self.secret) {
-                        functions.C_DeriveKey?(handle, &mechanism, key, $0, $1, &secret)
-                    }
-                }
-            }
-            try PKCS11Status.check("agree on a secret", result)
-            let bytes = Result { try SecretBytes(capacity: 32) { try read(CKA_VALUE, of: secret, into: $0) } }
-            try destroy(secret)
-            guard try bytes.get().count == 32 else {
-                throw PKCS11Status(code: CKR_ATTRIBUTE_VALUE_INVALID, action: "give a secret of 32 bytes")
-            }
-            return try bytes.get()
         }
 
         func sign(_ digest: Digest32, with key: CK_OBJECT_HANDLE) throws -> P256Signature {
@@ -122,12 +101,7 @@
                 r: Array(halves.prefix(halves.count / 2)), s: Array(halves.suffix(halves.count / 2)))
         }
 
-        private static let secret: PKCS11Template = [
-            CKA_CLASS: .number(CKO_SECRET_KEY), CKA_KEY_TYPE: .number(CKK_GENERIC_SECRET), CKA_VALUE_LEN: .number(32),
-            CKA_TOKEN: .no, CKA_PRIVATE: .no, CKA_SENSITIVE: .no, CKA_EXTRACTABLE: .yes,
-        ]
-
-        private func read(
+        func read(
             _ type: CK_ATTRIBUTE_TYPE, of object: CK_OBJECT_HANDLE, into buffer: UnsafeMutableRawBufferPointer
         ) throws -> Int {
             var attribute = CK_ATTRIBUTE(type: type, pValue: buffer.baseAddress, ulValueLen: CK_ULONG(buffer.count))
@@ -135,7 +109,7 @@
             return min(Int(clamping: attribute.ulValueLen), buffer.count)
         }
 
-        private func withAttributes(
+        func withAttributes(
             _ template: PKCS11Template, _ call: (UnsafeMutablePointer<CK_ATTRIBUTE>, CK_ULONG) -> CK_RV?
         ) -> CK_RV? {
             var attributes = template.sorted { $0.key < $1.key }.map { type, value in

@@ -24,16 +24,20 @@
         private var policy: [UInt8] { Self.marker + hash.prefix(16) }
         private var esys: OpaquePointer? { session.tpm.esys }
 
-        /// The handles that the index may have, all in the owner's range. There are several in case another program has
-        /// taken one.
-        private var candidates: [TPM2_HANDLE] {
-            stride(from: 16, to: 32, by: 4).map { 0x0100_0000 | UInt32(bigEndianBytes: hash[$0..<$0 + 4]) & 0x3F_FFFF }
+        /// Where the range begins that the TCG's registry of handles gives to the TPM's owner.
+        private static let ownerRange: TPM2_HANDLE = 0x0180_0000
+        /// Where the range of the TPM's maker begins. Earlier releases put their indexes there, so it is still searched.
+        private static let makerRange: TPM2_HANDLE = 0x0100_0000
+
+        /// The handles that the index may have in a range. There are several in case another program has taken one.
+        private func candidates(in range: TPM2_HANDLE) -> [TPM2_HANDLE] {
+            stride(from: 16, to: 32, by: 4).map { range | UInt32(bigEndianBytes: hash[$0..<$0 + 4]) & 0x3F_FFFF }
         }
 
         /// Makes the index, and returns the new authorization that it holds.
         func create(passphrase: SecretBytes) throws -> SecretBytes {
             guard try find() == nil else { throw CofferError.labelTaken(label, in: "the TPM") }
-            guard let number = try candidates.first(where: { try session.tpm.policy(of: $0) == nil }) else {
+            guard let number = try candidates(in: Self.ownerRange).first(where: { try session.tpm.policy(of: $0) == nil }) else {
                 throw TPMStatus(raw: COFFER_TPM_NV_SPACE, action: "make an index")
             }
             let (secret, password) = (try SecretBytes.random(count: Self.secretCount), try password(for: passphrase))
@@ -101,7 +105,7 @@
 
         /// The index's handle, or nil if the TPM does not have the index.
         func handle() throws -> TPM2_HANDLE? {
-            try candidates.first { try session.tpm.policy(of: $0) == policy }
+            try [Self.ownerRange, Self.makerRange].flatMap(candidates).first { try session.tpm.policy(of: $0) == policy }
         }
 
         private func find() throws -> ESYS_TR? {

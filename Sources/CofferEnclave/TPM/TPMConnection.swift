@@ -68,7 +68,8 @@
                 let reason = isThere ? "it is not a device" : String(cString: strerror(errno))
                 throw CofferError(
                     .locked, "cannot open the TPM at \(Path.quoted(path)): \(reason)",
-                    hint: "check the path, that the firmware has the TPM on, and that this user is in the group tss")
+                    hint: "check the path, that the firmware has the TPM on, and that this user is in the group tss"
+).away(if: !isThere)
             }
         }
 

@@ -11,14 +11,14 @@
 
     /// One TPM, which all the threads and wallets of a process share through one session.
     ///
-    /// Starting a session costs more than using a key, so the session is kept open. With a resource manager it stays
-    /// open until exit. Without one, it is closed after a second of idleness, or when another process waits for the
-    /// TPM.
+    /// Starting a session costs more than using a key, so the session is kept open. It is closed after a second of
+    /// idleness, or when another process waits for the TPM. That holds under a resource manager too: the kernel's never
+    /// refreshes a saved session, and one that grows too old makes other programs fail with `TPM_RC_CONTEXT_GAP`.
     final class TPMDevice: @unchecked Sendable {
         let address: TPMAddress
 
-        // This lock guards all the properties below it.
-        private let lock: FairLock = FairLock()
+        // Calls run one at a time, and only they touch the properties below.
+        private let calls: DeviceCalls
         private let parent: TPMObject = TPMObject()
         private var session: TPMSession?
         private var lastUse: ContinuousClock.Instant = .now
@@ -28,13 +28,12 @@
         private static let pollMicroseconds: UInt32 = 50_000
         private static let idleTimeout: Duration = .seconds(1)
 
-        private static let devices: Lock<[String: TPMDevice]> = {
-            atexit { TPMDevice.closeAll() }
-            return Lock([:])
-        }()
+        private static let devices: Lock<[String: TPMDevice]> = Lock([:])
 
         private init(_ address: TPMAddress) {
             self.address = address
+            calls = DeviceCalls(to: "the TPM at \(address.tcti)", width: 1)
+            calls.closeAtExit { [self] in (session, hasExited) = (nil, true) }
         }
 
         static func at(_ address: TPMAddress) -> TPMDevice {
@@ -47,8 +46,8 @@
 
         /// Runs `body` in the open session. If that fails, the session may have died, so `body` runs again in a new
         /// one. It must therefore be safe to repeat.
-        func withSession<Value>(_ body: (TPMSession) throws -> Value) throws -> Value {
-            try exclusively {
+        func withSession<Value: Sendable>(_ body: @escaping @Sendable (TPMSession) throws -> Value) throws -> Value {
+            try exclusively { [self] in
                 if let value = try? session.map(body) { return value }
                 return try body(restart())
             }
@@ -56,22 +55,22 @@
 
         /// Runs `body` exactly once, in a new session. Use it for work that must not be repeated, such as sending a
         /// passphrase.
-        func withNewSession<Value>(_ body: (TPMSession) throws -> Value) throws -> Value {
-            try exclusively { try body(restart()) }
+        func withNewSession<Value: Sendable>(_ body: @escaping @Sendable (TPMSession) throws -> Value) throws -> Value {
+            try exclusively { [self] in try body(restart()) }
         }
 
         /// Runs `body` without a session, so it works even if the TPM's slots are full or its owner hierarchy has a
         /// password.
-        func withConnection<Value>(_ body: (TPMConnection) throws -> Value) throws -> Value {
-            try exclusively {
+        func withConnection<Value: Sendable>(_ body: @escaping @Sendable (TPMConnection) throws -> Value) throws -> Value {
+            try exclusively { [self] in
                 session = nil
                 let idle = try TPMSession(at: address, parent: parent)
                 return try withExtendedLifetime(idle) { try body(idle.tpm) }
             }
         }
 
-        private func exclusively<Value>(_ body: () throws -> Value) throws -> Value {
-            try lock.withLock {
+        private func exclusively<Value: Sendable>(_ body: @escaping @Sendable () throws -> Value) throws -> Value {
+            try calls.run { [self] in
                 guard !hasExited else { throw CofferError(.locked, "the process is exiting", hint: "start it again") }
                 defer { lastUse = .now }
                 do {
@@ -88,27 +87,21 @@
             let new = try TPMSession(at: address, parent: parent)
             try new.start()
             session = new
-            if !address.isManaged, !hasIdleWatcher { try startIdleWatcher() }
+            if !hasIdleWatcher { try startIdleWatcher() }
             return new
         }
 
         private func startIdleWatcher() throws {
             try startThread(named: "coffer.tpm") { [self] in
-                repeat { usleep(Self.pollMicroseconds) } while lock.withLock(keepSessionIfActive)
+                repeat { usleep(Self.pollMicroseconds) } while (try? calls.run(keepSessionIfActive)) ?? true
             }
             hasIdleWatcher = true
         }
 
-        private func keepSessionIfActive() -> Bool {
+        @Sendable private func keepSessionIfActive() -> Bool {
             if .now - lastUse > Self.idleTimeout || session?.processLock?.hasWaiter == true { session = nil }
             hasIdleWatcher = session != nil
             return hasIdleWatcher
-        }
-
-        private static func closeAll() {
-            for device in devices.withLock({ $0.values }) {
-                device.lock.withLock { (device.session, device.hasExited) = (nil, true) }
-            }
         }
     }
 #endif

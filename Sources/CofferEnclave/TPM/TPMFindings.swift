@@ -6,7 +6,7 @@
 
     extension TPMDevice {
         func findings() throws -> [Finding] {
-            try withConnection { tpm in
+            try withConnection { [self] tpm in
                 let maker = try tpm.property(COFFER_TPM_PT_MANUFACTURER).bigEndianBytes.filter { $0 > 0x20 }
                 let keys = try tpm.handles(of: .index).count {
                     try tpm.policy(of: $0)?.starts(with: TPMAuthIndex.marker) == true

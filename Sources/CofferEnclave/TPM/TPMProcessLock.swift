@@ -31,15 +31,16 @@
 
         private static let version: UInt8 = 1
 
-        init(at address: TPMAddress, timeout: Duration = .seconds(30)) throws {
+        /// The wait ends before the call that it is part of times out, so that the error names the real cause.
+        init(at address: TPMAddress, timeout: Duration = EnclaveSpec.deviceTimeout * 0.8) throws {
             let path = Path.join(try Self.folder(), SHA256.hash(Array(address.identity.utf8)).description)
             file = try File(path: path, flags: O_RDWR | O_CREAT)
             queue = try File(path: path + ".queue", flags: O_RDONLY | O_CREAT)
             let deadline = Deadline(after: timeout)
             guard try FileLock.acquire(queue, by: deadline), try FileLock.acquire(file, by: deadline) else {
-                throw CofferError(
-                    .locked, "another process has kept the TPM at \(address.tcti) for too long",
-                    hint: "look for a suspended coffer command, then try again")
+                throw CofferError.away(
+                    "another process has kept the TPM at \(address.tcti) for too long",
+                    advice: "look for a suspended coffer command, then try again")
             }
             FileLock.release(queue)
         }

@@ -3,7 +3,7 @@
     import CofferEncoding
     import CofferSecrets
 
-    /// A key that is loaded into the TPM on demand. Only the thread that holds the `TPMDevice`'s lock may use it.
+    /// A key that is loaded into the TPM on demand. Only a call that `TPMDevice` runs may use it.
     final class TPMObject: @unchecked Sendable {
         /// The saved context, from which the TPM can reload the key quickly. It is valid until the TPM restarts.
         fileprivate var saved: TPMOutput<TPMS_CONTEXT>?

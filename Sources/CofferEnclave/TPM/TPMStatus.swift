@@ -21,6 +21,14 @@
 
         var blamesParameter: Bool { code != nil && raw & 0xC0 == 0xC0 }
 
+        /// Whether the TPM cannot be reached, is still starting, or is busy with other programs.
+        private var isPassing: Bool {
+            [
+                nil, COFFER_TPM_TESTING, COFFER_TPM_RETRY, COFFER_TPM_NV_UNAVAILABLE, COFFER_TPM_OBJECT_MEMORY,
+                COFFER_TPM_SESSION_MEMORY, COFFER_TPM_SESSION_HANDLES,
+            ].contains(code)
+        }
+
         func explained(at address: TPMAddress) -> CofferError {
             let (kind, message, advice): (CofferError.Code, String, Phrase) =
                 switch code {
@@ -51,7 +59,7 @@
                     )
                 default: (.locked, "the TPM cannot \(action): \(text)", "\(.diagnose), then try again")
                 }
-            return CofferError(kind, message, advice: advice)
+            return CofferError(kind, message, advice: advice).away(if: isPassing)
         }
 
         private var text: String { String(cString: Tss2_RC_Decode(raw)) }

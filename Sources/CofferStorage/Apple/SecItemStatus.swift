@@ -26,11 +26,11 @@ enum SecItemStatus {
             case notAvailable: (.failed, "is not available", "run Coffer in a user's login session, not as a daemon")
             case missingEntitlement:
                 (
-                    .failed, "admits only signed programs",
-                    "sign the program with the keychain-access-groups entitlement, or use \(.sqliteKeychain)"
+                    .failed, "admits only apps that have an entitlement for it",
+                    "sign an app bundle with keychain-access-groups and a provisioning profile that grants it, or use \(.sqliteKeychain)"
                 )
             default: (.failed, "failed", "`security error \(status)` explains the status")
             }
-        return CofferError(code, "Apple's Keychain \(problem) (status \(status))", advice: advice)
+        return CofferError(code, "Apple's Keychain \(problem) (status \(status))", advice: advice).away(if: status == interactionNotAllowed)
     }
 }

@@ -2,7 +2,7 @@
     import Foundation
     import Security
 
-    /// Keychain Services itself. This file has never been compiled: docs/keychains.md lists what to check on a Mac.
+    /// Keychain Services itself. This file is type-checked by `make check-apple`, and has never been run.
     struct SecurityFramework: SecItemFunctions {
         func add(_ attributes: SecItemQuery) -> Int32 { SecItemAdd(dictionary(attributes), nil) }
 

@@ -61,6 +61,11 @@ final class SQLiteDatabase: Sendable {
             try Self.withFileLock(for: path, by: deadline) { try connection.run("BEGIN IMMEDIATE") }
             let pagesBefore = connection.logPages
             let value = try connection.committing { try body(connection) }
+            #if canImport(Darwin)
+                // Apple's SQLite turns `fullfsync` into a barrier, which orders writes but leaves them in the drive's
+                // cache. SQLite holds no lock on its log, so opening and closing that file is safe.
+                if let path { try File(path: path + "-wal").sync() }
+            #endif
             if connection.logPages / Self.checkpointPages > pagesBefore / Self.checkpointPages {
                 // SQLite's automatic checkpoints do not wait for readers, so overlapping reads would let the log grow
                 // without end. This one waits briefly. Its failure is ignored, since the commit is already durable.

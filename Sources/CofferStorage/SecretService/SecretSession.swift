@@ -115,7 +115,7 @@
 
     extension CofferError {
         static var lockedKeyring: CofferError {
-            CofferError(.locked, "the keyring is locked", hint: "unlock it, then try again; Coffer shows no prompt")
+            CofferError.away("the keyring is locked", advice: "unlock it, then try again; Coffer shows no prompt")
         }
     }
 #endif

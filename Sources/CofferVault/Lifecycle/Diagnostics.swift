@@ -6,13 +6,16 @@ import CofferSecrets
 import CofferStorage
 import CofferSystem
 
-/// What can be learnt of this build, this machine and a wallet without a passphrase. It changes nothing.
+/// What can be learnt of this build, this machine and a wallet without a passphrase. Only `runTrial` touches
+/// anything.
 package struct Diagnostics: Sendable {
     package enum Topic: String, Sendable {
-        case build, devices, memory, wallet, enclave, keychain, clock
+        case build, devices, memory, wallet, enclave, trial, keychain, clock
     }
 
     package private(set) var findings: [(topic: Topic, finding: Finding)] = []
+    /// The enclave that was looked at, and the label of this machine's key if it should be there.
+    private var subject: (spec: EnclaveSpec, ownLabel: String?)?
 
     /// No device or server is opened but the wallet's own, or the `enclave` and `keychain` named in their place.
     package init(folder: String, enclave: EnclaveSpec?, keychain: KeychainSpec?, passphraseFile: String?) {
@@ -33,7 +36,11 @@ package struct Diagnostics: Sendable {
             })
         if let passphraseFile { add(.wallet, Finding.catching { try Self.passphraseFile(passphraseFile) }) }
         add(.enclave, (enclave ?? machine?.current?.spec)?.diagnose() ?? [])
-        if let slot = machine?.current, enclave ?? slot.spec == slot.spec { add(.enclave, Self.ownKey(slot)) }
+        subject = enclave.map { ($0, nil) }
+        if let slot = machine?.current, enclave ?? slot.spec == slot.spec {
+            subject = (slot.spec, slot.label)
+            add(.enclave, Self.ownKey(slot))
+        }
         let named = keychain.map { spec in Finding.catching { try spec.forNewWallet().diagnose(folder: nil) } }
         add(.keychain, named ?? machine?.keychain.diagnose(folder: folder) ?? [])
         // A keychain that cannot be opened was reported above.
@@ -44,6 +51,22 @@ package struct Diagnostics: Sendable {
                     try JournalClock.diagnose(
                         WalletDirectory(folder: folder).storage(for: machine).journal, folder: folder)
                 })
+        }
+    }
+
+    /// Makes, uses and destroys throwaway keys in the enclave. Throws if there is none, or it rejects the PIN.
+    package mutating func runTrial(pin: Passphrase) throws {
+        guard let (spec, ownLabel) = subject else {
+            throw CofferError(.usage, "there is no wallet here whose enclave could be tried", hint: "name an enclave")
+        }
+        do {
+            let (findings, enclave) = try spec.trial(pin: pin)
+            add(.trial, findings)
+            guard spec.kind == .pkcs11, let ownLabel else { return }
+            self.findings.removeAll { $0.finding == Self.hiddenKey }
+            add(.trial, Finding.catching { [try enclave.holdsKey(label: ownLabel) ? Self.presentKey : Self.missingKey] })
+        } catch let error as CofferError where !error.isWrongPassphrase {
+            add(.trial, [Finding(error)])
         }
     }
 
@@ -142,15 +165,20 @@ package struct Diagnostics: Sendable {
     private static func ownKey(_ slot: EnclaveSlot) -> [Finding] {
         Finding.catching {
             _ = try slot.handle()
-            guard slot.spec.keepsKeys, let isShown = try? slot.spec.showsKey(label: slot.label) else { return [] }
-            if isShown { return [Finding(.fine, "it has this machine's enclave key")] }
-            return [
-                Finding(
-                    .problem, "it does not show this machine's enclave key: it was cleared or wiped, or is another one",
-                    advice: "if the wallet does not open, use the device that has the key, or \(.recover)")
-            ]
+            guard slot.spec.keepsKeys,
+                case .success(let isShown) = Result(catching: { try slot.spec.showsKey(label: slot.label) })
+            else { return [] }
+            return [isShown.map { $0 ? presentKey : missingKey } ?? hiddenKey]
         }
     }
+
+    private static let presentKey: Finding = Finding(.fine, "it has this machine's enclave key")
+    private static let missingKey: Finding = Finding(
+                    .problem, "it does not show this machine's enclave key: it was cleared or wiped, or is another one",
+                    advice: "if the wallet does not open, use the device that has the key, or \(.recover)")
+    private static let hiddenKey: Finding = Finding(
+        .warning, "it shows no keys before a login, so it is not known to have this machine's enclave key",
+        advice: "\(.tryDevice), which logs in and looks for it")
 
     /// The file is not read, and one that is missing is not named: the name might be the passphrase itself.
     private static func passphraseFile(_ path: String) throws -> [Finding] {

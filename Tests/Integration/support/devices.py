@@ -3,9 +3,11 @@
 Each has a `spec` for the command line, and an `env` that the command needs to find it.
 """
 
+import contextlib
 import os
 import re
 import shutil
+import signal
 import socket
 import struct
 import subprocess
@@ -16,6 +18,7 @@ from pathlib import Path
 
 from support.inputs import REPOSITORY, require
 from support.server import eventually
+from support.shim import library
 
 PIN = "correct horse battery staple"
 SOFTHSM = os.environ.get("COFFER_TEST_PKCS11_MODULE", "/usr/lib/softhsm/libsofthsm2.so")
@@ -61,6 +64,15 @@ class TPM:
 
     def stop(self):
         end(self.process)
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """It takes commands meanwhile, and answers them only afterwards."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def wipe(self):
         self.tool("clear")
@@ -114,6 +126,11 @@ class Token:
         """Puts another token with the same label and PIN in its place."""
         self.stop()
         self.initialize("--free")
+
+    def odd(self, wallet, **habits):
+        """Returns the spec of this token behind odd_token.c, and gives the wallet's commands those habits."""
+        wallet.env |= {"REAL_MODULE": SOFTHSM} | {name.upper(): str(value) for name, value in habits.items()}
+        return f"pkcs11:token=coffer?module-path={library('odd_token')}"
 
     def change_pin(self, pin):
         self.tool("--change-pin", "--new-pin", pin)
