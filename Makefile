@@ -9,7 +9,7 @@ SECONDS ?= 300
 TRAITS := --enable-all-traits
 BINARY := .build/release/coffer
 
-.PHONY: demo build test bench fuzz sanitize lint format python install package
+.PHONY: demo build test bench fuzz sanitize lint check-apple format python install package
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 
@@ -45,6 +45,11 @@ sanitize: python
 lint: python
 	@scripts/install-packages lint
 	scripts/lint
+
+# Type-checks the code for macOS, on Linux.
+check-apple: python
+	@scripts/install-packages build
+	"$(COFFER_VENV)/bin/python" scripts/check-apple
 
 format: python
 	scripts/lint --fix
