@@ -42,21 +42,31 @@ public enum SecureEnclave {
     public enum P256 {
         public enum KeyAgreement {
             public struct PrivateKey: Sendable {
-                public init(compactRepresentable: Bool = true, accessControl: SecAccessControl, authenticationContext: LAContext? = nil) throws {}
+                public init(
+                    compactRepresentable: Bool = true, accessControl: SecAccessControl,
+                    authenticationContext: LAContext? = nil
+                ) throws {}
                 public init(dataRepresentation: Data, authenticationContext: LAContext? = nil) throws {}
                 public var publicKey: CryptoKit.P256.KeyAgreement.PublicKey { fatalError() }
                 public var dataRepresentation: Data { fatalError() }
-                public func sharedSecretFromKeyAgreement(with publicKeyShare: CryptoKit.P256.KeyAgreement.PublicKey) throws -> SharedSecret { fatalError() }
+                public func sharedSecretFromKeyAgreement(with publicKeyShare: CryptoKit.P256.KeyAgreement.PublicKey)
+                    throws -> SharedSecret
+                { fatalError() }
             }
         }
 
         public enum Signing {
             public struct PrivateKey: Sendable {
-                public init(compactRepresentable: Bool = true, accessControl: SecAccessControl, authenticationContext: LAContext? = nil) throws {}
+                public init(
+                    compactRepresentable: Bool = true, accessControl: SecAccessControl,
+                    authenticationContext: LAContext? = nil
+                ) throws {}
                 public init(dataRepresentation: Data, authenticationContext: LAContext? = nil) throws {}
                 public var publicKey: CryptoKit.P256.Signing.PublicKey { fatalError() }
                 public var dataRepresentation: Data { fatalError() }
-                public func signature<D: Digest>(for digest: D) throws -> CryptoKit.P256.Signing.ECDSASignature { fatalError() }
+                public func signature<D: Digest>(for digest: D) throws -> CryptoKit.P256.Signing.ECDSASignature {
+                    fatalError()
+                }
             }
         }
     }

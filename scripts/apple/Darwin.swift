@@ -1,5 +1,6 @@
 // What Apple's Swift overlay adds to libc: the variadic functions, and macros that Swift cannot import.
 // swift-format-ignore-file: AlwaysUseLowerCamelCase
+
 @_exported import Darwin
 
 public var errno: Int32 {

@@ -60,7 +60,9 @@ public protocol Bridged: _ObjectiveCBridgeable {}
 extension Bridged {
     public func _bridgeToObjectiveC() -> _ObjectiveCType { fatalError() }
     public static func _forceBridgeFromObjectiveC(_ source: _ObjectiveCType, result: inout Self?) {}
-    public static func _conditionallyBridgeFromObjectiveC(_ source: _ObjectiveCType, result: inout Self?) -> Bool { fatalError() }
+    public static func _conditionallyBridgeFromObjectiveC(_ source: _ObjectiveCType, result: inout Self?) -> Bool {
+        fatalError()
+    }
     public static func _unconditionallyBridgeFromObjectiveC(_ source: _ObjectiveCType?) -> Self { fatalError() }
 }
 

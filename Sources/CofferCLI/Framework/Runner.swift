@@ -65,7 +65,9 @@ extension CommandTable {
         switch try parse(arguments) {
         case .run(let command, let values):
             let call = Invocation(command, values: values, console: console, output: output, lentWallet: wallet)
-            if let seconds = try call.integer(.deviceTimeout, in: 1...3600) { EnclaveSpec.deviceTimeout = .seconds(seconds) }
+            if let seconds = try call.integer(.deviceTimeout, in: 1...3600) {
+                EnclaveSpec.deviceTimeout = .seconds(seconds)
+            }
             try command.body(call)
         case .help(let words):
             output.print(

@@ -56,7 +56,10 @@ struct AppleFailure: Sendable {
                     "\(.recover) with the recovery file"
                 )
             case (Self.status, -34018):
-                ("the program lacks an entitlement for the Secure Enclave", "put it in an app bundle, and sign that with a provisioning profile that grants keychain-access-groups")
+                (
+                    "the program lacks an entitlement for the Secure Enclave",
+                    "put it in an app bundle, and sign that with a provisioning profile that grants keychain-access-groups"
+                )
             default:
                 (
                     "the Secure Enclave failed (\(domain.printable) \(code))",

@@ -26,7 +26,9 @@
             module.releaseLogin(identity)
         }
 
-        func withSession<Value: Sendable>(repeatable: Bool = true, _ body: @escaping @Sendable (PKCS11Session, PKCS11Login) throws -> Value) throws
+        func withSession<Value: Sendable>(
+            repeatable: Bool = true, _ body: @escaping @Sendable (PKCS11Session, PKCS11Login) throws -> Value
+        ) throws
             -> Value
         {
             try module.withSession(of: identity, repeatable: repeatable, body)
@@ -50,7 +52,7 @@
             let both = .named(label) + [CKA_TOKEN: .yes]
             let publicKey = try token.withSession(repeatable: false) { session, _ in
                 let pair = try session.makeKeyPair(
- by: CKM_EC_KEY_PAIR_GEN,
+                    by: CKM_EC_KEY_PAIR_GEN,
                     public: both + [
                         CKA_EC_PARAMS: Self.p256, CKA_VERIFY: signs, CKA_ENCRYPT: .no, CKA_WRAP: .no,
                     ],
@@ -127,7 +129,9 @@
             return key
         }
 
-        private func withKey<Value: Sendable>(_ body: @escaping @Sendable (PKCS11Session, CK_OBJECT_HANDLE) throws -> Value) throws -> Value {
+        private func withKey<Value: Sendable>(
+            _ body: @escaping @Sendable (PKCS11Session, CK_OBJECT_HANDLE) throws -> Value
+        ) throws -> Value {
             try token.withSession { session, login in
                 try body(session, login.keys.withLock { $0[label] } ?? find(in: session, login))
             }

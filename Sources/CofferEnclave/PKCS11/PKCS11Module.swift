@@ -123,7 +123,8 @@
         /// Runs `body` in a session. If it fails on an existing login, the token may have been disconnected since, so
         /// `repeatable` work is tried once more on a new login. Other work runs exactly once, under the write lock.
         func withSession<Value: Sendable>(
-            of identity: String, repeatable: Bool, _ body: @escaping @Sendable (PKCS11Session, PKCS11Login) throws -> Value
+            of identity: String, repeatable: Bool,
+            _ body: @escaping @Sendable (PKCS11Session, PKCS11Login) throws -> Value
         ) throws -> Value {
             try calls.run { [self] in try inSession(of: identity, repeatable: repeatable, body) }
         }

@@ -69,11 +69,14 @@
         /// OAEP does not rest on its hash's resistance to collisions, and SHA-1 is the only one that SoftHSM offers.
         private func export(_ secret: CK_OBJECT_HANDLE, by keys: KeyPair) throws -> SecretBytes {
             var parameters = CK_RSA_PKCS_OAEP_PARAMS()
-            (parameters.hashAlg, parameters.mgf, parameters.source) = (CKM_SHA_1, CKG_MGF1_SHA1, CK_ULONG(CKZ_DATA_SPECIFIED))
+            (parameters.hashAlg, parameters.mgf, parameters.source) = (
+                CKM_SHA_1, CKG_MGF1_SHA1, CK_ULONG(CKZ_DATA_SPECIFIED)
+            )
             var (wrapped, count) = ([UInt8](repeating: 0, count: Self.modulusBytes), CK_ULONG(Self.modulusBytes))
             let action = "hand out a secret"
             try withMechanism(CKM_RSA_PKCS_OAEP, parameters) { oaep in
-                try PKCS11Status.check(action, functions.C_WrapKey?(handle, oaep, keys.public, secret, &wrapped, &count))
+                try PKCS11Status.check(
+                    action, functions.C_WrapKey?(handle, oaep, keys.public, secret, &wrapped, &count))
                 try PKCS11Status.check(action, functions.C_DecryptInit?(handle, oaep, keys.private))
             }
             return try SecretBytes(capacity: Self.modulusBytes) { buffer in
@@ -85,7 +88,8 @@
         }
 
         private func withMechanism<Parameters: BitwiseCopyable, Value>(
-            _ type: CK_MECHANISM_TYPE, _ parameters: Parameters, _ call: (UnsafeMutablePointer<CK_MECHANISM>) throws -> Value
+            _ type: CK_MECHANISM_TYPE, _ parameters: Parameters,
+            _ call: (UnsafeMutablePointer<CK_MECHANISM>) throws -> Value
         ) rethrows -> Value {
             var parameters = parameters
             return try withUnsafeMutableBytes(of: &parameters) { bytes in

@@ -37,7 +37,9 @@
         /// Makes the index, and returns the new authorization that it holds.
         func create(passphrase: SecretBytes) throws -> SecretBytes {
             guard try find() == nil else { throw CofferError.labelTaken(label, in: "the TPM") }
-            guard let number = try candidates(in: Self.ownerRange).first(where: { try session.tpm.policy(of: $0) == nil }) else {
+            guard
+                let number = try candidates(in: Self.ownerRange).first(where: { try session.tpm.policy(of: $0) == nil })
+            else {
                 throw TPMStatus(raw: COFFER_TPM_NV_SPACE, action: "make an index")
             }
             let (secret, password) = (try SecretBytes.random(count: Self.secretCount), try password(for: passphrase))
@@ -105,7 +107,9 @@
 
         /// The index's handle, or nil if the TPM does not have the index.
         func handle() throws -> TPM2_HANDLE? {
-            try [Self.ownerRange, Self.makerRange].flatMap(candidates).first { try session.tpm.policy(of: $0) == policy }
+            try [Self.ownerRange, Self.makerRange].flatMap(candidates).first {
+                try session.tpm.policy(of: $0) == policy
+            }
         }
 
         private func find() throws -> ESYS_TR? {

@@ -69,7 +69,7 @@
                 throw CofferError(
                     .locked, "cannot open the TPM at \(Path.quoted(path)): \(reason)",
                     hint: "check the path, that the firmware has the TPM on, and that this user is in the group tss"
-).away(if: !isThere)
+                ).away(if: !isThere)
             }
         }
 

@@ -61,7 +61,9 @@
 
         /// Runs `body` without a session, so it works even if the TPM's slots are full or its owner hierarchy has a
         /// password.
-        func withConnection<Value: Sendable>(_ body: @escaping @Sendable (TPMConnection) throws -> Value) throws -> Value {
+        func withConnection<Value: Sendable>(_ body: @escaping @Sendable (TPMConnection) throws -> Value) throws
+            -> Value
+        {
             try exclusively { [self] in
                 session = nil
                 let idle = try TPMSession(at: address, parent: parent)

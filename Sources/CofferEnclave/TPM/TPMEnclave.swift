@@ -162,7 +162,9 @@
             }
         }
 
-        private func withKey<Value: Sendable>(_ body: @escaping @Sendable (TPMSession, ESYS_TR) throws -> Value) throws -> Value {
+        private func withKey<Value: Sendable>(_ body: @escaping @Sendable (TPMSession, ESYS_TR) throws -> Value) throws
+            -> Value
+        {
             try device.withSession { session in
                 let key = try blob.load(in: session)
                 return try session.withAuthorization(authorization, to: key) { try body(session, key) }

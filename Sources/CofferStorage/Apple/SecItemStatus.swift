@@ -31,6 +31,7 @@ enum SecItemStatus {
                 )
             default: (.failed, "failed", "`security error \(status)` explains the status")
             }
-        return CofferError(code, "Apple's Keychain \(problem) (status \(status))", advice: advice).away(if: status == interactionNotAllowed)
+        return CofferError(code, "Apple's Keychain \(problem) (status \(status))", advice: advice).away(
+            if: status == interactionNotAllowed)
     }
 }

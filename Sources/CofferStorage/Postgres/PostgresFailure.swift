@@ -51,7 +51,8 @@
             case "53100": hint = "free some space on the database server, then try again"
             case "25006": hint = "the server is read-only: name the primary in the URI"
             // A prepared statement exists already, or is missing: the server process is not the one that was announced.
-            case "42P05", "26000": hint = "a pooler shares this connection unseen: put it in session mode, or connect directly"
+            case "42P05", "26000":
+                hint = "a pooler shares this connection unseen: put it in session mode, or connect directly"
             // The statements are fixed, so a missing column or a broken constraint means that the tables were changed.
             case _ where ["42", "23", "XX"].contains(state.prefix(2)): return .damagedStore(message)
             default: hint = "look in the server's log, then try again"

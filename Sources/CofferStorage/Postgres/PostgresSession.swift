@@ -110,7 +110,8 @@
                     ('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'),
                     ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off')
                 ) AS setting (name, value)
-                """, .text("\(milliseconds * 4 / 6)"), .text("\(milliseconds * 5 / 6)"), .integer(connection.announcedProcess))
+                """, .text("\(milliseconds * 4 / 6)"), .text("\(milliseconds * 5 / 6)"),
+                .integer(connection.announcedProcess))
         }
     }
 #endif

@@ -64,7 +64,9 @@ package struct Diagnostics: Sendable {
             add(.trial, findings)
             guard spec.kind == .pkcs11, let ownLabel else { return }
             self.findings.removeAll { $0.finding == Self.hiddenKey }
-            add(.trial, Finding.catching { [try enclave.holdsKey(label: ownLabel) ? Self.presentKey : Self.missingKey] })
+            add(
+                .trial, Finding.catching { [try enclave.holdsKey(label: ownLabel) ? Self.presentKey : Self.missingKey] }
+            )
         } catch let error as CofferError where !error.isWrongPassphrase {
             add(.trial, [Finding(error)])
         }
@@ -174,8 +176,8 @@ package struct Diagnostics: Sendable {
 
     private static let presentKey: Finding = Finding(.fine, "it has this machine's enclave key")
     private static let missingKey: Finding = Finding(
-                    .problem, "it does not show this machine's enclave key: it was cleared or wiped, or is another one",
-                    advice: "if the wallet does not open, use the device that has the key, or \(.recover)")
+        .problem, "it does not show this machine's enclave key: it was cleared or wiped, or is another one",
+        advice: "if the wallet does not open, use the device that has the key, or \(.recover)")
     private static let hiddenKey: Finding = Finding(
         .warning, "it shows no keys before a login, so it is not known to have this machine's enclave key",
         advice: "\(.tryDevice), which logs in and looks for it")

@@ -25,8 +25,12 @@ def test_a_tpm_key_is_in_the_owners_range_and_one_from_an_earlier_release_is_sti
     assert 0x01800000 <= int(index, 16) <= 0x01BFFFFF
 
     # Moves the index to where earlier releases put it.
-    label = hashlib.sha256(json.loads((wallet.path / "machine.json").read_bytes())["current"]["label"].encode()).digest()
-    password = "hex:" + HKDF(hashes.SHA256(), 32, label, b"coffer tpm passphrase").derive(wallet.passphrase.encode()).hex()
+    label = hashlib.sha256(
+        json.loads((wallet.path / "machine.json").read_bytes())["current"]["label"].encode()
+    ).digest()
+    password = (
+        "hex:" + HKDF(hashes.SHA256(), 32, label, b"coffer tpm passphrase").derive(wallet.passphrase.encode()).hex()
+    )
     policy = wallet.file("policy", hashlib.sha256(b"coffer tpm 1").digest()[:16] + label[:16])
     old, secret = hex(0x01000000 | int.from_bytes(label[16:20]) & 0x3FFFFF), wallet.home / "secret"
     tpm.tool("nvread", index, "-P", password, "-s", 32, "-o", secret)
@@ -81,7 +85,9 @@ def test_a_trial_of_a_tpm_asks_for_no_passphrase_and_spares_the_wallets_key(tpm,
     assert_signs(wallet)
 
 
-@pytest.mark.parametrize(("habit", "cause"), [("miser", "cannot agree on a secret"), ("liar", "not that of plain ECDH")])
+@pytest.mark.parametrize(
+    ("habit", "cause"), [("miser", "cannot agree on a secret"), ("liar", "not that of plain ECDH")]
+)
 def test_a_trial_names_the_step_that_fails_and_still_destroys_its_key(token, make_wallet, habit, cause):
     wallet = make_wallet(init=False)
     spec = token.odd(wallet, token_like=habit)
