@@ -58,9 +58,9 @@ import Testing
 
     @Test func `a prompt carries its reason, and is no passphrase`() {
         let prompt = Passphrase.prompt(reason: "sign the payroll")
-        #expect(prompt.reason == "sign the payroll")
-        #expect(prompt.remembered().reason == "sign the payroll")
-        #expect(prompt.asking { try SecretBytes(copying: [1]) }.reason == "sign the payroll")
+        #expect(prompt.applePrompt.reason == "sign the payroll")
+        #expect(prompt.remembered().applePrompt.reason == "sign the payroll")
+        #expect(prompt.asking { try SecretBytes(copying: [1]) }.applePrompt.reason == "sign the payroll")
         #expect(failure { try prompt.read() }?.code == .locked)
     }
 }

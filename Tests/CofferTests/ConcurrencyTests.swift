@@ -20,8 +20,10 @@ struct ConcurrencyTests {
             return try await group.reduce(into: Set<UInt64>()) { $0.insert($1) }
         }
         #expect(nonces.count == 10_000)
-        // The pool's threads never end, so their number now is the most that there ever were.
-        #expect(try (1...32).contains(threadNames().count { $0 == "coffer.async" }))
+        #if os(Linux)
+            // The pool's threads never end, so their number now is the most that there ever were.
+            #expect(try (1...32).contains(threadNames().count { $0 == "coffer.async" }))
+        #endif
     }
 
     private func threadNames() throws -> [String] {
