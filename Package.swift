@@ -42,7 +42,7 @@ let libraries: [Target] = [
 let modules: [Target] = [
     module("CofferEncoding", ["CSodium"]),
     module("CofferSystem", ["CofferEncoding"]),
-    module("CofferCrypto", ["CofferEncoding", "COpenSSL", "CSecp256k1"]),
+    module("CofferCrypto", ["CofferEncoding", "COpenSSL", "CSecp256k1", "CSodium"]),
     module("CofferSecrets", ["CofferCrypto", "CofferSystem", "CScrub", "CSodium", "CUTF8Proc"]),
     module("CofferKeyFiles", ["CofferSecrets", "COpenSSL", "CSodium"]),
     module(

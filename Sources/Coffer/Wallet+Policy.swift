@@ -17,13 +17,21 @@ extension Wallet {
     public func clients() throws -> [Client] { try vault.records.snapshot().manifest.clients }
 
     /// Adds a client, and returns its token. The wallet keeps only a hash, so it cannot be shown again.
-    public func addClient(named name: String, certificate: ClientCertificate? = nil) throws -> String {
-        try engine.perform(AddClientRequest(name: name, certificate: certificate), as: .operator)
+    ///
+    /// With `expiresIn`, its token and certificate stop working after that long.
+    public func addClient(named name: String, certificate: ClientCertificate? = nil, expiresIn: Duration? = nil) throws
+        -> String
+    {
+        try engine.perform(
+            AddClientRequest(name: name, certificate: certificate?.fingerprint, lifetime: expiresIn), as: .operator)
     }
 
     /// Gives a client a new token, and returns it. The one that it had goes on working for `grace`; any older stops.
-    public func rotateToken(ofClient name: String, grace: Duration = .zero) throws -> String {
-        try engine.perform(RotateTokenRequest(client: name, grace: grace), as: .operator)
+    ///
+    /// Without `expiresIn`, the new token lasts as long as the old one was meant to.
+    public func rotateToken(ofClient name: String, grace: Duration = .zero, expiresIn: Duration? = nil) throws -> String
+    {
+        try engine.perform(RotateTokenRequest(client: name, grace: grace, lifetime: expiresIn), as: .operator)
     }
 
     /// Removes a client, with its tokens and its certificate. The rules that name it stay.

@@ -26,6 +26,7 @@ extension CommandTable {
             ]),
         Section("Sealing", [.seal, .unseal]),
         Section("Clients", [.clientAdd, .clientList, .clientRevoke, .clientRotate]),
+        Section("People", [.userAdd, .userList, .userRemove, .freeze, .unfreeze]),
         Section("Policy", [.policySet, .policyShow, .policyUsage, .policyTest]),
         Section("Service", [.serve]),
         Section("Journal", [.journalList, .journalHead, .journalVerify, .journalReindex]),

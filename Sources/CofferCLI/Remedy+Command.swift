@@ -101,6 +101,12 @@ extension Remedy {
         case .savedHead: "the line that `coffer journal head` printed"
         case .repinClock: "run `coffer repin --clock`"
         case .listClients: "run `coffer client list`"
+
+        // Users and approvals.
+        case .trustAuthority: "name its authority with --ca-file"
+        case .listUsers: "run `coffer user list`"
+        case .listRequests: "run `coffer request list --state waiting`"
+        case .approveRequest: "have them run `coffer request approve \(subject) --ssh-key FILE`"
         }
     }
 }

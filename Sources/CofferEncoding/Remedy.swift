@@ -98,4 +98,10 @@ package enum Remedy: String, Sendable {
     case savedHead = "a head as it was saved"
     case repinClock = "pin the journal's clock anew"
     case listClients = "list the wallet's clients"
+
+    // Users and approvals.
+    case trustAuthority = "name its authority"
+    case listUsers = "list the wallet's users"
+    case listRequests = "list the requests that wait"
+    case approveRequest = "have it approved"
 }

@@ -12,16 +12,15 @@ package final class Engine: RequestEngine {
 
     package init(_ vault: Vault) {
         self.vault = vault
-        authenticator = Authenticator(records: vault.records, journal: vault.journal)
+        authenticator = Authenticator(
+            records: vault.records, journal: vault.journal, uses: ClientUses(in: vault.records))
         limits = Limits(journal: vault.journal)
     }
 
     package var warnings: [Finding] { vault.warnings }
 
     package func authenticate(_ credentials: Credentials, requestID: String?) throws -> Principal? {
-        // Whether the journal knows of a newer manifest is left to what the principal then asks for.
-        try authenticator.client(provenBy: credentials, in: vault.records.snapshot(noOlderThan: 0).manifest)
-            .map { Principal.client($0, requestID: requestID).proven(by: credentials.hash) }
+        try authenticator.principal(provenBy: credentials, requestID: requestID)
     }
 
     package func recognizes(_ credentials: Credentials) -> Bool { authenticator.recognizes(credentials) }

@@ -2,7 +2,7 @@ import CofferEncoding
 import CofferRecords
 
 /// What a principal asks for, as data. The library, the command and the service all build the same values.
-package protocol Request: Sendable {
+package protocol Request<Output>: Sendable {
     associatedtype Output: Sendable
 
     /// Only the engine calls this. A refusal that is to be journalled is thrown as a `JournalledRefusal`.
@@ -37,18 +37,19 @@ extension SigningRequest where Output == Signed {
     @Sendable package func output(of signed: [Signed]) -> Output { signed[0] }
 }
 
-/// A request that changes the wallet, which no client may make.
+/// A request that changes the wallet, which only the operator or an admin may make.
 package protocol ChangeRequest: Request {
     associatedtype Output
 
+    /// What the change would grant, as admins approve it: an object with an `action` and all its terms. It is nil for a
+    /// change that only takes away, which works at once. It throws if the change is bound to fail.
+    func grant(in context: RequestContext) throws -> JSON?
     func apply(in context: RequestContext) throws -> Output
 }
 
 extension ChangeRequest {
     package func perform(in context: RequestContext) throws -> Output {
-        guard context.principal.isOperator else {
-            throw CofferError(.refused, "a client cannot change the wallet", hint: "ask the operator")
-        }
+        try context.authorizeChange { try grant(in: context) }
         return try apply(in: context)
     }
 }

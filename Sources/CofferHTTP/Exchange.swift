@@ -16,6 +16,7 @@ package final class Exchange: Sendable {
     package struct Notes: Sendable {
         package var route: String?
         package var client: String?
+        package var user: String?
         package var method: String?
         package var calls: Int?
     }

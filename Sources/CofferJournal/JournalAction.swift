@@ -55,4 +55,10 @@ package struct JournalAction: Hashable, Sendable {
     package static let clientRotate: JournalAction = JournalAction("client.rotate")
     package static let clientRevoke: JournalAction = JournalAction("client.revoke")
     package static let policySet: JournalAction = JournalAction("policy.set")
+
+    package static let userAdd: JournalAction = JournalAction("user.add")
+    package static let userRemove: JournalAction = JournalAction("user.remove")
+    package static let quorumSet: JournalAction = JournalAction("quorum.set")
+    package static let walletFreeze: JournalAction = JournalAction("wallet.freeze")
+    package static let walletUnfreeze: JournalAction = JournalAction("wallet.unfreeze")
 }

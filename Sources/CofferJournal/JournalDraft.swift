@@ -28,7 +28,8 @@ package struct JournalDraft: Sendable {
             "action": .string(action.name), "outcome": .string(outcome.rawValue), "key": keyName.map(JSON.string),
             "keyVersion": version.map(JSON.integer), "client": principal.client.map(JSON.string),
             "requestId": principal.requestID.map(JSON.string),
-            "user": principal.isOperator ? .string(Self.systemUser) : nil,
+            "user": principal.isOperator ? .string(Self.systemUser) : principal.user.map(JSON.string),
+            "role": principal.role.map { .string($0.rawValue) },
         ])
         self.init(stored: .object(own.memberList + details.memberList))
     }

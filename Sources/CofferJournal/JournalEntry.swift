@@ -52,8 +52,10 @@ public struct JournalEntry: Sendable {
 
     /// When the entry was appended, by its writer's clock.
     public var time: Date { Date(timeIntervalSince1970: Double(milliseconds) / 1000) }
-    /// The client that asked; nil for the operator.
+    /// The client that asked; nil for the operator or a user.
     public var client: String? { content["client"]?.string }
+    /// The user who asked; nil for the operator or a client.
+    public var user: String? { content["role"] == nil ? nil : content["user"]?.string }
     /// The name of the key, if one was concerned.
     public var key: String? { content["key"]?.string }
     /// The transaction's hash or id, or the digest of a message.

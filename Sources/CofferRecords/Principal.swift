@@ -1,11 +1,13 @@
 import CofferCrypto
 import CofferEncoding
 
-/// Who asks for something: the operator, who holds the passphrase, or a client, which the policy binds.
+/// Who asks for something: the operator, who holds the passphrase; a client, which the policy binds; or a user,
+/// whom their role binds.
 public struct Principal: Hashable, Sendable {
     package enum Identity: Hashable, Sendable {
         case `operator`
         case client(String)
+        case user(String, User.Role)
     }
 
     package let identity: Identity
@@ -16,28 +18,39 @@ public struct Principal: Hashable, Sendable {
     private var proof: [UInt8]?
 
     /// Whoever holds the passphrase. The policy does not bind them.
-    public static let `operator`: Principal = Principal(identity: .operator, requestID: nil)
+    public static let `operator`: Principal = Principal(.operator)
 
     /// A client, who gets nothing that the policy does not allow.
     public static func client(_ name: String, requestID: String? = nil) -> Principal {
-        Principal(
-            identity: .client(name), requestID: requestID.map { String(decoding: $0.utf8.prefix(200), as: UTF8.self) })
+        Principal(.client(name), requestID: requestID)
+    }
+
+    /// `proof` is the hash of a token, or of a certificate's DER.
+    package init(_ identity: Identity, requestID: String? = nil, provenBy proof: [UInt8]? = nil) {
+        (self.identity, self.proof) = (identity, proof)
+        self.requestID = requestID.map { String(decoding: $0.utf8.prefix(200), as: UTF8.self) }
     }
 
     package var isOperator: Bool { identity == .operator }
     /// The client's name; nil for anyone else.
     package var client: String? { if case .client(let name) = identity { name } else { nil } }
+    /// The user's name; nil for anyone else.
+    package var user: String? { if case .user(let name, _) = identity { name } else { nil } }
+    /// The user's role; nil for anyone else.
+    package var role: User.Role? { if case .user(_, let role) = identity { role } else { nil } }
 
     /// `hash` is that of a token, or of a certificate's DER.
     package func proven(by hash: [UInt8]) -> Principal {
-        Principal(identity: identity, requestID: requestID, proof: hash)
+        var principal = self
+        principal.proof = hash
+        return principal
     }
 
-    /// Refuses a client whose token or certificate has been replaced since it was shown.
-    func checkProof(in manifest: Manifest) throws {
-        guard let proof, let listed = manifest.clients.first(where: { $0.name == client }),
-            ![listed.tokenHash, listed.former?.hash, listed.certificate?.bytes].contains(proof)
-        else { return }
-        throw CofferError(.refused, "the client's token or certificate has been replaced", hint: "use the new one")
+    /// Refuses a principal whose token or certificate has been replaced since it was shown.
+    func checkProof(in snapshot: Snapshot) throws {
+        guard let proof else { return }
+        let index = snapshot.credentials
+        guard (index.tokens[proof] ?? index.certificates[proof])?.identity != identity else { return }
+        throw CofferError(.refused, "the token or certificate has been replaced", hint: "use the new one")
     }
 }

@@ -55,11 +55,12 @@ final class Service: RequestHandler {
         case .client(let lane, let limit, let handle):
             admit(exchange) { [self] credentials in
                 if route.outlivesKeychain, readiness.lastReport.contains(where: { $0 == (.keychain, false) }) {
-                    return exchange.respond(metricsPage)
+                    return exchange.respond(metricsPage(for: nil))
                 }
                 exchange.readBody(limit: limit) { [self] body in
                     run(exchange, in: lane == .intake && body.count > Self.shortBody ? .bulk : lane) { [self] in
                         guard let principal = try identify(credentials, for: exchange) else { return }
+                        try route.audience.admit(principal)
                         let request = RouteRequest(
                             exchange: exchange, principal: principal, body: body,
                             parameter: route.parameter(in: head.path) ?? "")

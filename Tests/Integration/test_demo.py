@@ -55,6 +55,7 @@ def test_install_puts_the_command_its_manual_and_its_completions_under_the_prefi
         "share/zsh/site-functions/_coffer": 0o644,
         "share/fish/vendor_completions.d/coffer.fish": 0o644,
         "lib/systemd/system/coffer.service": 0o644,
+        "share/doc/coffer/alerts.yml": 0o644,
         "share/doc/coffer/copyright": 0o644,
     }
     assert (

@@ -25,3 +25,8 @@ static inline long coffer_curl_number(CURL *handle, CURLINFO name) {
     long value;
     return curl_easy_getinfo(handle, name, &value) ? -1 : value;
 }
+
+/// Sets an option whose value is text, which libcurl copies.
+static inline CURLcode coffer_curl_set_text(CURL *handle, CURLoption name, const char *text) {
+    return curl_easy_setopt(handle, name, text);
+}

@@ -9,7 +9,7 @@ extension Command {
         "backup", summary: "Write a backup that only the recovery key opens",
         details: """
             Holds the keys, still wrapped, with their address ranges, the descriptors and the policy. It holds no
-            clients and no journal. Keep it apart from the recovery file.
+            clients, users or journal. Keep it apart from the recovery file.
             """,
         parameters: [newBackup, skipDamaged], example: "coffer backup backup.json"
     ) { call in
@@ -59,7 +59,7 @@ extension Command {
             )
         }
         call.output.remark(
-            "a backup holds no clients and no journal: add the clients again; limits count what was spent up to the backup"
+            "a backup holds no clients, users, quorum or journal: add the clients and users again; limits count what was spent up to the backup"
         )
         call.output.remark("put the recovery file back offline")
     }

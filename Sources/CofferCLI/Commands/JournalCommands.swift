@@ -1,4 +1,5 @@
 import Coffer
+import CofferService
 import CofferSystem
 
 extension Command {
@@ -25,21 +26,32 @@ extension Command {
             A TIME is a day (2026-01-31), a time (2026-01-31T12:00:00+01:00), or an age (90s, 30m, 24h, 7d). It is in
             UTC unless it names an offset. Both ends are included, so --until with a day takes in that whole day.
             """,
-        parameters: filters + [newestFirst, mostEntries, .csv], example: "coffer journal list --since 24h --key hot"
+        parameters: filters + [newestFirst, mostEntries, .csv] + Parameter.remote,
+        example: "coffer journal list --since 24h --key hot"
     ) { call in
         var query = try call.journalQuery(from: filters)
         query.order = call.has(newestFirst) ? .newest : .oldest
         let (limit, isCSV) = try (call.integer(mostEntries, in: 1...Int.max) ?? .max, call.wantsCSV())
-        let journal = try call.wallet().vault.journal
+        func forEachEntry(_ body: (JSON) throws -> Void) throws {
+            guard let service = try call.service() else {
+                return try call.wallet().vault.journal.forEachEntry(matching: query, atMost: limit) {
+                    try body($0.json)
+                }
+            }
+            let parameters = JournalQuery.parameterNames.map { name in
+                (name, name == "order" ? query.order.rawValue : call.value(ofQueryParameter: name, among: filters))
+            }
+            try service.forEach("entries", of: "/v1/journal", query: parameters, atMost: limit, body)
+        }
         guard !isCSV else {
             call.output.write(CSV.line(JournalEntry.csvHeadings))
-            return try journal.forEachEntry(matching: query, atMost: limit) { entry in
-                call.output.write(CSV.line(entry.csvCells))
+            return try forEachEntry { entry in
+                call.output.write(CSV.line(JournalEntry.csvCells(of: entry)))
                 try call.output.flushIfLong()
             }
         }
         try call.output.list(["TIME", "BY", "ACTION", "KEY", "OUTCOME", "HASH OR REASON"]) { listing in
-            try journal.forEachEntry(matching: query, atMost: limit) { try listing.add($0.cells, json: $0.json) }
+            try forEachEntry { try listing.add($0.journalCells, json: $0) }
         }
     }
 
@@ -86,10 +98,14 @@ extension Parameter {
 extension Invocation {
     /// The query that these options spell. Each is named like the query's parameter.
     func journalQuery(from options: [Parameter]) throws -> JournalQuery {
-        let option = { (name: String) in name == "requestId" ? "--request-id" : "--\(name)" }
-        return try JournalQuery(naming: option) { name in options.first { $0.name == option(name) }.flatMap { self[$0] }
-        }
+        try JournalQuery(naming: Self.option) { value(ofQueryParameter: $0, among: options) }
     }
+
+    fileprivate func value(ofQueryParameter name: String, among options: [Parameter]) -> String? {
+        options.first { $0.name == Self.option(for: name) }.flatMap { self[$0] }
+    }
+
+    private static func option(for name: String) -> String { name == "requestId" ? "--request-id" : "--\(name)" }
 
     func wantsCSV() throws -> Bool {
         guard has(.csv), output.isJSON else { return has(.csv) }
@@ -97,12 +113,13 @@ extension Invocation {
     }
 }
 
-extension JournalEntry {
-    fileprivate var cells: [String] {
-        let version = content["keyVersion"].map { "@\($0)" } ?? ""
+extension JSON {
+    fileprivate var journalCells: [String] {
+        let asker = self["client"]?.string ?? (self["role"] == nil ? "(operator)" : cell("user"))
+        let version = self["keyVersion"].map { "@\($0)" } ?? ""
         return [
-            WallClock.timestamp(milliseconds), client ?? "(operator)", action, key.map { $0 + version } ?? "-",
-            outcome.rawValue, reason ?? hash ?? "",
+            cell("time"), asker, cell("action"), self["key"]?.string.map { $0 + version } ?? "-", cell("outcome"),
+            self["reason"]?.string ?? self["hash"]?.string ?? "",
         ]
     }
 }

@@ -1,4 +1,5 @@
 import Coffer
+import CofferService
 
 extension Parameter {
     /// A key that exists.
@@ -42,12 +43,18 @@ extension Command {
     }
 
     static let keyList: Command = Command(
-        "key list", summary: "List the newest version of each key", example: "coffer key list"
+        "key list", summary: "List the newest version of each key", parameters: Parameter.remote,
+        example: "coffer key list"
     ) { call in
-        let wallet = try call.wallet()
         let count = try call.output.list(Key.headings) { listing in
-            try wallet.engine.forEach(of: KeyListRequest.newestVersions, as: .operator) {
-                try listing.add($0.cells, json: $0.json)
+            guard let keys = try call.service()?.get("/v1/key-states").array else {
+                return try call.wallet().engine.forEach(of: KeyListRequest.newestVersions, as: .operator) {
+                    try listing.add($0.cells, json: $0.json)
+                }
+            }
+            for key in keys {
+                try listing.add(
+                    ["name", "version", "kind", "state", "fingerprint", "ethereumAddress"].map(key.cell), json: key)
             }
         }
         if count == 0 {

@@ -1,4 +1,5 @@
 import Coffer
+import CofferService
 
 extension Parameter {
     static let confirm: Parameter = .option("--confirm", "NAME", "The same name again")
@@ -19,25 +20,21 @@ extension Command {
     static let keyDisable: Command = Command(
         "key disable", summary: "Stop a key from signing",
         details: "NAME stops every version, and NAME@VERSION one. It holds in every process, from its next request.",
-        parameters: [.keyName], example: "coffer key disable hot"
+        parameters: [.keyName] + Parameter.remote, example: "coffer key disable hot"
     ) { call in
-        let wallet = try call.wallet()
-        let references = try wallet.engine.perform(KeyStateRequest.disable(call.value(.keyName)), as: .operator)
-        let reference = references[0]
-        var result = try json(of: reference, state: "disabled", in: wallet)
-        result["disabled"] = .strings(references)
-        call.output.print("Disabled \(references.listed())", json: result)
-        let active = ((try? wallet.versions(of: reference)) ?? []).filter { $0.state == .active }
-        if !active.isEmpty { call.output.remark("still active: \(active.map(\.reference).listed())") }
+        let (answer, versions) = try call.changeKey(.disableKey, call.value(.keyName))
+        let disabled = answer["disabled"]?.array?.compactMap(\.string) ?? []
+        call.output.print("Disabled \(disabled.listed().printable)", json: answer)
+        let active = versions.filter { $0["state"] == "active" }
+        if !active.isEmpty { call.output.remark("still active: \(active.map(\.keyReference).listed())") }
     }
 
     static let keyEnable: Command = Command(
-        "key enable", summary: "Let a disabled key sign again",
-        details: "NAME enables only the newest version.", parameters: [.keyName], example: "coffer key enable hot"
+        "key enable", summary: "Let a disabled key sign again", details: "NAME enables only the newest version.",
+        parameters: [.keyName] + Parameter.remote, example: "coffer key enable hot"
     ) { call in
-        let wallet = try call.wallet()
-        let reference = try wallet.enableKey(call.value(.keyName))
-        try call.output.print("Enabled \(reference)", json: json(of: reference, state: "active", in: wallet))
+        let answer = try call.changeKey(.enableKey, call.value(.keyName)).answer
+        call.output.print("Enabled \(answer.keyReference)", json: answer)
     }
 
     private static let noBackup: Parameter = .flag("--no-backup", "Delete it even if no backup holds it")
@@ -45,26 +42,35 @@ extension Command {
     static let keyDelete: Command = Command(
         "key delete", summary: "Delete a disabled key",
         details: "Deletes one version. Only a backup can bring it back, and with it whatever is sent to its addresses.",
-        parameters: [.keyName, .confirm.required, noBackup], example: "coffer key delete hot@1 --confirm hot@1"
+        parameters: [.keyName, .confirm.required, noBackup] + Parameter.remote,
+        example: "coffer key delete hot@1 --confirm hot@1"
     ) { call in
-        let name = try call.confirmed(.keyName)
-        let wallet = try call.wallet()
-        let reference = try wallet.deleteKey(name, withoutBackup: call.has(noBackup))
-        try call.output.print("Deleted \(reference)", json: json(of: reference, state: "deleted", in: wallet))
-        if let newest = try? wallet.key(KeyReference(parsing: name).name),
-            newest.version < (try KeyReference(parsing: reference).version ?? 0)
-        {
-            call.output.warn("\"\(newest.name)\" now means the older \(newest.reference), which is \(newest.state)")
+        let (answer, versions) = try call.changeKey(
+            .deleteKey, call.confirmed(.keyName), withoutBackup: call.has(noBackup) ? true : nil)
+        call.output.print("Deleted \(answer.keyReference)", json: answer)
+        if let newest = versions.first, Int(newest.cell("version")) ?? 0 < Int(answer.cell("version")) ?? 0 {
+            call.output.warn(
+                "\"\(newest.cell("name"))\" now means the older \(newest.keyReference), which is \(newest.cell("state"))"
+            )
         }
         if !call.has(noBackup) { call.output.remark("backups that were made while it existed still hold it") }
     }
+}
 
-    /// The whole key, or what is known without its item, which may be deleted or damaged.
-    private static func json(of reference: String, state: String, in wallet: Wallet) throws -> JSON {
-        if let key = try? wallet.key(reference) { return key.json }
-        let parsed = try KeyReference(parsing: reference)
-        return .members([
-            "name": .string(parsed.name), "version": parsed.version.map(JSON.integer), "state": .string(state),
-        ])
+extension Invocation {
+    /// Changes a key's state. The versions of its name come newest first, and are empty if they cannot be read.
+    fileprivate func changeKey(_ action: JSONChange.Action, _ reference: String, withoutBackup: JSON? = nil) throws -> (
+        answer: JSON, versions: [JSON]
+    ) {
+        let name = try KeyReference(parsing: reference).name
+        let answer = try change(action, .members(["key": .string(reference), "withoutBackup": withoutBackup]))
+        let versions = try? self.answer(to: Report.keys(named: name)) {
+            try $0.get("/v1/key-states", query: [("name", name)])
+        }
+        return (answer, versions?.array ?? [])
     }
+}
+
+extension JSON {
+    fileprivate var keyReference: String { "\(cell("name"))@\(cell("version"))".printable }
 }

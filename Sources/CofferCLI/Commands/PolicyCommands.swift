@@ -1,4 +1,5 @@
 import Coffer
+import CofferService
 import CofferSystem
 
 extension Command {
@@ -12,23 +13,20 @@ extension Command {
             The policy replaces the one before, in every running service from its next request. What was spent under a
             limit stays spent. A policy with an unknown or misplaced field is rejected whole.
             """,
-        parameters: [.input("The policy, as JSON")], example: "coffer policy set policy.json"
+        parameters: [.input("The policy, as JSON")] + Parameter.remote, example: "coffer policy set policy.json"
     ) { call in
         let policy = try Policy(parsing: call.input().readAll(limit: .json))
-        let wallet = try call.wallet()
-        try wallet.setPolicy(policy)
-        let warnings = try wallet.engine.policyWarnings()
-        call.output.print(
-            "The policy has \(policy.rules.count.counted("rule"))",
-            json: ["rules": .integer(policy.rules.count), "warnings": .strings(warnings)])
-        warnings.forEach(call.output.warn)
+        let answer = try call.change(.setPolicy, ["policy": policy.json])
+        call.output.print("The policy has \(policy.rules.count.counted("rule"))", json: answer)
+        answer["warnings"]?.array?.compactMap(\.string).forEach(call.output.warn)
     }
 
     static let policyShow: Command = Command(
-        "policy show", summary: "Print the policy in force", example: "coffer policy show > policy.json"
+        "policy show", summary: "Print the policy in force", parameters: Parameter.remote,
+        example: "coffer policy show > policy.json"
     ) { call in
-        let policy = try call.wallet().policy()
-        call.output.print(policy.description, json: policy.json)
+        let policy = try call.answer(to: Report.policy) { try $0.get("/v1/policy") }
+        call.output.print(policy.indented, json: policy)
     }
 
     static let policyUsage: Command = Command(
@@ -62,20 +60,23 @@ extension Command {
             is judged as it would be now, limits included, and a refusal exits 4. Nothing is signed, charged or
             journalled.
             """,
-        parameters: [.input("The request"), askingClient, signingKey, BitcoinOption.networkOfCoins],
+        parameters: [.input("The request"), askingClient, signingKey, BitcoinOption.networkOfCoins] + Parameter.remote,
         example: "coffer policy test transaction.json --client payments --key hot"
     ) { call in
         let (client, key) = (try call.value(askingClient), try call.value(signingKey))
         let request = try call.input().readAll(limit: .psbt)
-        let rule: String
-        if PSBT.isMeant(by: request) {
-            let (psbt, network) = (try PSBT(bytes: request), call.namedBitcoinNetwork)
-            rule = try call.wallet().engine.dryRun(
-                PSBTRequest(psbt, with: key, options: .leftToPolicy(network: network)), forClient: client)
-        } else {
-            let intent = try EthereumInspection(parsing: request).intent
-            rule = try call.wallet().engine.dryRun(intent, with: .key(key), forClient: client)
+        let network = call.namedBitcoinNetwork
+        let answer = try call.answer(to: PolicyTestRequest(request, client: client, key: key, network: network)) {
+            let text =
+                try request.starts(with: "psbt".utf8) && PSBT.isMeant(by: request)
+                ? request.base64 : SavedText.string(request)
+            return try $0.post(
+                "/v1/policy/test",
+                .members([
+                    "request": .string(text), "client": .string(client), "key": .string(key),
+                    "network": network.map { .string($0.rawValue) },
+                ]))
         }
-        call.output.print(rule, json: ["rule": .string(rule)])
+        call.output.print(answer.cell("rule").printable, json: answer)
     }
 }

@@ -1,4 +1,5 @@
 import Coffer
+import CofferService
 
 extension Command {
     private static let noRecovery: Parameter = .flag(
@@ -37,21 +38,29 @@ extension Command {
     }
 
     static let status: Command = Command(
-        "status", summary: "Show the wallet at a glance", example: "coffer status"
+        "status", summary: "Show the wallet at a glance", parameters: Parameter.remote, example: "coffer status"
     ) { call in
-        let status = try call.wallet().vault.status()
+        let status = try call.answer(to: Report.status) { try $0.get("/v1/status") }
+        let unsaved = Int(status.cell("keysSinceBackup")) ?? 0
         let backup =
-            !status.hasRecoveryKey
+            status["recovery"] != true
             ? "impossible: there is no recovery key"
-            : status.keysSinceBackup == 0
-                ? "no key lacks one" : "\(status.keysSinceBackup.counted("key")) in no backup yet"
-        let rows = [
-            ["Wallet", status.walletID], ["Folder", try call.walletFolder()], ["Enclave", status.enclave.description],
-            ["Keychain", status.keychain.description], ["Keys", "\(status.keyCount)"], ["Backup", backup],
+            : unsaved == 0 ? "no key lacks one" : "\(unsaved.counted("key")) in no backup yet"
+        var rows = [
+            ["Wallet", status.cell("walletId")], ["Folder", status.cell("folder")],
+            ["Enclave", status.cell("enclave")],
+            ["Keychain", status.cell("keychain")], ["Keys", status.cell("keys")], ["Backup", backup],
         ]
-        call.output.print(Columns.text(rows), json: status.json)
-        call.output.warnIfLow(status.kdfCost)
-        if status.isRotating {
+        if status["quorum"] != 0 { rows.append(["Quorum", "\(status.cell("quorum")) admins"]) }
+        if let freeze = status["frozen"], freeze != .null {
+            let reason = freeze["reason"]?.string.map { ": \($0)" } ?? ""
+            rows.append([
+                "Frozen", "since \(freeze.cell("since")), by \(freeze["by"]?.string ?? "the operator")\(reason)",
+            ])
+        }
+        call.output.print(Columns.text(rows), json: status)
+        call.output.warnIfLow(KDFCost(rawValue: status.cell("kdfCost")) ?? .standard)
+        if status["rotating"] == true {
             call.output.warn(
                 "a rotation is under way, or was stopped: if so, run the same `coffer enclave rotate` again")
         }

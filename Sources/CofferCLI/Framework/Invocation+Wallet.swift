@@ -9,13 +9,14 @@ import CofferSystem
 
 // The wallet and the secrets that a command line points to.
 extension Invocation {
-    /// Opens the wallet, which may prompt for the passphrase. Call it once, and after the checks that need no wallet.
+    /// Opens the wallet, which may prompt for the passphrase. Call it after the checks that need no wallet.
     func wallet() throws -> Wallet {
-        if let lentWallet { return lentWallet }
+        if let wallet = lentWallet ?? openWallet { return wallet }
         let file = passphraseInFile
         do {
             let wallet = try Wallet.open(folder: walletFolder(), passphrase: file ?? .typed)
             output.warn(of: wallet.vault)
+            openWallet = wallet
             return wallet
         } catch let error as CofferError where error.isWrongPassphrase {
             guard try file?.read().withBytes({ $0.last?.isASCIISpace }) == true else { throw error }

@@ -1,4 +1,5 @@
 import Coffer
+import CofferService
 import CofferSystem
 
 /// One run of a command: the values that it was given, its input, and its output.
@@ -8,6 +9,10 @@ final class Invocation {
     let console: Console
     /// A wallet that is already open, for a command run inside another.
     let lentWallet: Wallet?
+    /// The wallet, once the command has opened it.
+    var openWallet: Wallet?
+    /// The service, once the command has read its token, which may come from a pipe.
+    var knownService: RemoteService?
     private let values: [String: [String]]
 
     init(_ command: Command, values: [String: [String]], console: Console, output: Output, lentWallet: Wallet?) {

@@ -14,6 +14,7 @@ extension AddressAllocator {
         var asked: Key?
         func allowed() throws -> Found {
             try vault.records.withSnapshot(as: principal) { snapshot in
+                try snapshot.requireNotFrozen()
                 let found = try find(snapshot)
                 let key = keyOf(found)
                 asked = key

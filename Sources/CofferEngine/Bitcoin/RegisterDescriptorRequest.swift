@@ -16,6 +16,13 @@ package struct RegisterDescriptorRequest: ChangeRequest {
         (self.descriptor, self.label, self.reference) = (descriptor, label, reference)
     }
 
+    package func grant(in context: RequestContext) throws -> JSON? {
+        JournalAction.descriptorRegister.granting([
+            "label": .string(try checkedName(label, of: "descriptor")), "key": .string(reference),
+            "descriptor": .string(descriptor.description),
+        ])
+    }
+
     package func apply(in context: RequestContext) throws -> Key {
         let vault = context.vault
         try checkedName(label, of: "descriptor")

@@ -10,34 +10,50 @@ import CofferSystem
 /// Adds a client, and gives its token.
 package struct AddClientRequest: ChangeRequest {
     let name: String
-    let certificate: ClientCertificate?
+    /// The SHA-256 of its TLS certificate.
+    let certificate: Digest32?
+    /// How long its token and certificate work; nil for no end.
+    let lifetime: Duration?
 
-    package init(name: String, certificate: ClientCertificate?) {
-        (self.name, self.certificate) = (name, certificate)
+    package init(name: String, certificate: Digest32?, lifetime: Duration?) {
+        (self.name, self.certificate, self.lifetime) = (name, certificate, lifetime)
+    }
+
+    private var terms: JSON {
+        .members([
+            "name": .string(name), "certificate": certificate.map { .string($0.description) },
+            "expiresSeconds": lifetime.map { .integer($0.components.seconds) },
+        ])
+    }
+
+    package func grant(in context: RequestContext) throws -> JSON? {
+        try context.rehearse { try requireRoom(in: $0) }
+        return JournalAction.clientAdd.granting(terms)
     }
 
     package func apply(in context: RequestContext) throws -> String {
-        try checkedName(name, of: "client")
-        let token = try Credentials.makeToken()
-        let client = Client(
-            name: name, certificate: certificate?.fingerprint, tokenHash: Credentials.token(token).hash,
-            issued: try context.journal.time().wall)
-        let details = JSON.members([
-            "name": .string(name), "certificate": client.certificate.map { .string($0.description) },
-        ])
-        try context.journal.grant(.clientAdd, by: context.principal, details: details) { manifest in
-            guard !manifest.clients.contains(where: { $0.name == name }) else {
-                throw CofferError(
-                    .exists, "there is already a client \"\(name)\"",
-                    advice: "choose another name, or \(.rotateToken, name) for a new token")
-            }
-            if certificate != nil, let other = manifest.clients.first(where: { $0.certificate == client.certificate }) {
-                throw CofferError(
-                    .exists, "the client \"\(other.name)\" already has that certificate", hint: "give each its own")
-            }
+        let (token, now) = (try Credentials.makeToken(), try context.journal.time())
+        var client = Client(
+            name: name, certificate: certificate, tokenHash: Credentials.token(token).hash, issued: now.wall)
+        client.expiry = try lifetime.map { try Client.Expiry(after: $0, from: now) }
+        try context.journal.grant(.clientAdd, by: context.principal, details: terms) { manifest in
+            try requireRoom(in: manifest)
             manifest.clients.insert(client, at: manifest.clients.count { $0.name < name })
         }
         return token
+    }
+
+    private func requireRoom(in manifest: Manifest) throws {
+        try checkedName(name, of: "client")
+        guard !manifest.clients.contains(where: { $0.name == name }) else {
+            throw CofferError(
+                .exists, "there is already a client \"\(name)\"",
+                advice: "choose another name, or \(.rotateToken, name) for a new token")
+        }
+        if certificate != nil, let other = manifest.clients.first(where: { $0.certificate == certificate }) {
+            throw CofferError(
+                .exists, "the client \"\(other.name)\" already has that certificate", hint: "give each its own")
+        }
     }
 }
 
@@ -45,9 +61,23 @@ package struct AddClientRequest: ChangeRequest {
 package struct RotateTokenRequest: ChangeRequest {
     let name: String
     let grace: Duration
+    /// How long the new token works; nil for as long as the old one was given.
+    let lifetime: Duration?
 
-    package init(client name: String, grace: Duration) {
-        (self.name, self.grace) = (name, grace)
+    package init(client name: String, grace: Duration, lifetime: Duration?) {
+        (self.name, self.grace, self.lifetime) = (name, grace, lifetime)
+    }
+
+    private var terms: JSON {
+        .members([
+            "name": .string(name), "graceSeconds": .integer(grace.components.seconds),
+            "expiresSeconds": lifetime.map { .integer($0.components.seconds) },
+        ])
+    }
+
+    package func grant(in context: RequestContext) throws -> JSON? {
+        try context.rehearse { _ = try $0.index(ofClient: name) }
+        return JournalAction.clientRotate.granting(terms)
     }
 
     package func apply(in context: RequestContext) throws -> String {
@@ -55,16 +85,17 @@ package struct RotateTokenRequest: ChangeRequest {
             throw CofferError(.badInput, "the grace is out of range", hint: "give one of at most 366d")
         }
         let (token, now) = (try Credentials.makeToken(), try context.journal.time())
-        let details: JSON = ["name": .string(name), "graceSeconds": .integer(grace.components.seconds)]
-        try context.journal.grant(.clientRotate, by: context.principal, details: details) { manifest in
+        try context.journal.grant(.clientRotate, by: context.principal, details: terms) { manifest in
             let index = try manifest.index(ofClient: name)
             var client = manifest.clients[index]
+            // A grace never lets a token outlive its own expiry.
+            let left = min(grace.wholeMilliseconds, client.expiry.map { $0.clock - now.clock } ?? .max)
             client.former =
-                grace == .zero
+                left <= 0
                 ? nil
-                : Client.FormerToken(
-                    hash: client.tokenHash, expiry: now.clock + grace.wholeMilliseconds,
-                    shownExpiry: now.wall + grace.wholeMilliseconds)
+                : Client.FormerToken(hash: client.tokenHash, expiry: now.clock + left, shownExpiry: now.wall + left)
+            client.expiry = try (lifetime ?? client.expiry.map { .milliseconds($0.shown - client.issued) })
+                .map { try Client.Expiry(after: $0, from: now) }
             (client.tokenHash, client.issued) = (Credentials.token(token).hash, now.wall)
             manifest.clients[index] = client
         }
@@ -80,11 +111,23 @@ package struct RevokeClientRequest: ChangeRequest {
         self.name = name
     }
 
+    package func grant(in context: RequestContext) -> JSON? { nil }
+
     package func apply(in context: RequestContext) throws {
         try context.journal.changeManifest { manifest in
             manifest.clients.remove(at: try manifest.index(ofClient: name))
             return [JournalDraft(.clientRevoke, by: context.principal, details: ["name": .string(name)])]
         }
+        context.engine.authenticator.uses.forget(client: name)
+    }
+}
+
+extension Client.Expiry {
+    fileprivate init(after lifetime: Duration, from now: JournalTime) throws {
+        guard (.seconds(1) ... .seconds(36500 * 86400)).contains(lifetime) else {
+            throw CofferError(.badInput, "the time until the token expires is out of range", hint: "give 1s to 36500d")
+        }
+        self.init(clock: now.clock + lifetime.wholeMilliseconds, shown: now.wall + lifetime.wholeMilliseconds)
     }
 }
 

@@ -1,3 +1,6 @@
+import CofferEncoding
+import CofferJournal
+import CofferRecords
 import CofferSecrets
 import CofferVault
 
@@ -8,6 +11,17 @@ package enum KeyStateRequest: ChangeRequest {
     /// A bare name means the newest version.
     case enable(String)
     case delete(String, withoutBackup: Bool)
+
+    package func grant(in context: RequestContext) throws -> JSON? {
+        switch self {
+        case .disable: nil
+        case .enable(let reference): try JournalAction.keyEnable.granting(["key": context.version(named: reference)])
+        case .delete(let reference, let withoutBackup):
+            try JournalAction.keyDelete.granting([
+                "key": context.version(named: reference), "withoutBackup": .bool(withoutBackup),
+            ])
+        }
+    }
 
     package func apply(in context: RequestContext) throws -> [String] {
         let keys = context.vault.keys(for: context.principal)
@@ -28,7 +42,20 @@ package struct ExportKeyRequest: ChangeRequest {
         (self.reference, self.password) = (reference, password)
     }
 
+    package func grant(in context: RequestContext) throws -> JSON? {
+        try JournalAction.keyExport.granting(["key": context.version(named: reference)])
+    }
+
     package func apply(in context: RequestContext) throws -> String {
         try context.vault.keys(for: context.principal).export(reference, password: password)
+    }
+}
+
+extension RequestContext {
+    /// The reference with its version, so that an approval cannot pass to a later one. It needs no item of the key.
+    fileprivate func version(named reference: String) throws -> JSON {
+        let parsed = try KeyReference(parsing: reference)
+        let history = try records.snapshot().manifest.history(of: parsed.name)
+        return "\(parsed.name)@\(parsed.version ?? history.newest ?? history.last)"
     }
 }

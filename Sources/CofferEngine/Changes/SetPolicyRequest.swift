@@ -12,6 +12,12 @@ package struct SetPolicyRequest: ChangeRequest {
         self.policy = policy
     }
 
+    /// It holds the policy in force too, so an approval lapses if that changes first.
+    package func grant(in context: RequestContext) throws -> JSON? {
+        let before = try context.records.snapshot().manifest.policy.policy
+        return JournalAction.policySet.granting(["before": before.json, "after": policy.json])
+    }
+
     package func apply(in context: RequestContext) throws {
         let details: JSON = [
             "rules": .integer(policy.rules.count), "sha256": .string(SHA256.hash(policy.json.bytes).description),

@@ -23,33 +23,32 @@ package enum Credentials: Sendable {
     static func makeToken() throws -> String { "coffer_" + (try randomBytes(32)).hex }
 }
 
-/// Finds the client that credentials belong to.
+/// Finds the client or user that credentials belong to.
 struct Authenticator: Sendable {
     let records: RecordStore
     let journal: Journal
+    let uses: ClientUses
 
-    func client(provenBy credentials: Credentials, in manifest: Manifest) throws -> String? {
-        try client(provenBy: credentials, in: manifest) { try journal.time().clock }
+    func principal(provenBy credentials: Credentials, requestID: String?) throws -> Principal? {
+        // Whether the journal knows of a newer manifest is left to what the principal then asks for.
+        let (hash, snapshot) = (credentials.hash, try records.snapshot(noOlderThan: 0))
+        guard let entry = credentials.table(in: snapshot)[hash] else { return nil }
+        if let expiry = entry.expiry, try journal.time().clock >= expiry { return nil }
+        if case .client(let name) = entry.identity { uses.note(client: name, provenBy: hash) }
+        return Principal(entry.identity, requestID: requestID, provenBy: hash)
     }
 
     /// Goes by the last manifest that this process read, and waits for no store.
     func recognizes(_ credentials: Credentials) -> Bool {
-        guard let manifest = records.lastSnapshot?.manifest else { return false }
-        return client(provenBy: credentials, in: manifest) { journal.clock.estimate ?? WallClock.milliseconds } != nil
-    }
-
-    /// The clock is read only for a token that is in its grace.
-    private func client(provenBy credentials: Credentials, in manifest: Manifest, clock: () throws -> Int) rethrows
-        -> String?
-    {
-        let hash = credentials.hash
-        if case .certificate = credentials { return manifest.clients.first { $0.certificate?.bytes == hash }?.name }
-        var found: (name: String, expiry: Int?)?
-        for client in manifest.clients {
-            if constantTimeEqual(client.tokenHash, hash) { found = (client.name, nil) }
-            if let former = client.former, constantTimeEqual(former.hash, hash) { found = (client.name, former.expiry) }
+        guard let entry = records.lastSnapshot.flatMap({ credentials.table(in: $0)[credentials.hash] }) else {
+            return false
         }
-        guard let expiry = found?.expiry else { return found?.name }
-        return try clock() < expiry ? found?.name : nil
+        return entry.expiry.map { journal.clock.estimate ?? WallClock.milliseconds < $0 } ?? true
+    }
+}
+
+extension Credentials {
+    fileprivate func table(in snapshot: Snapshot) -> [[UInt8]: CredentialIndex.Entry] {
+        if case .token = self { snapshot.credentials.tokens } else { snapshot.credentials.certificates }
     }
 }

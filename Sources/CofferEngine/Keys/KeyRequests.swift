@@ -18,7 +18,9 @@ package struct NewKeyRequest: Request {
         try RequestSubject(.keyNew).refusing(context.principal) {
             try context.vault.keys(for: context.principal).makeKey(named: name, kind: kind, isExportable: isExportable)
             {
-                let rule = try $0.seen(by: context.principal).clientRules?.rule(
+                let view = try $0.seen(by: context.principal)
+                try view.requireNotFrozen()
+                let rule = try view.clientRules?.rule(
                     allowing: .createKey, key: name, version: nil)
                 guard rule == nil || !isExportable else {
                     throw CofferError(

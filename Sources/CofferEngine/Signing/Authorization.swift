@@ -25,6 +25,7 @@ struct Authorization: AppendPrecondition {
         pending = try subjects.compactMap { subject in
             try locating(subject.place) {
                 try subject.refusing(principal) {
+                    try snapshot.requireNotFrozen()
                     for key in subject.keys { try snapshot.manifest.requireActive(key) }
                     guard let rules = snapshot.clientRules else { return nil }
                     guard let intent = subject.intent else { preconditionFailure("a job always has an intent") }

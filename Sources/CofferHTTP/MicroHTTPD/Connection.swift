@@ -95,7 +95,7 @@
         func requestEnded(wasAnswered: Bool) {
             let cause = answer ?? (400, .unreadable)
             exchange?.close()
-            isAuthenticated = isAuthenticated || exchange?.notes.client != nil
+            isAuthenticated = isAuthenticated || exchange.flatMap { $0.notes.client ?? $0.notes.user } != nil
             server.handler.end(
                 RequestOutcome(
                     peer: peer, exchange: exchange, status: cause.status,

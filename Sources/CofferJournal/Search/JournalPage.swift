@@ -10,7 +10,9 @@ package struct JournalPage: Sendable {
         ["entries": .array(entries.map(\.json)), "next": next.map { .string(String($0)) } ?? .null]
     }
 
-    package var csv: [UInt8] { CSV.line(JournalEntry.csvHeadings) + entries.flatMap { CSV.line($0.csvCells) } }
+    package var csv: [UInt8] {
+        CSV.line(JournalEntry.csvHeadings) + entries.flatMap { CSV.line(JournalEntry.csvCells(of: $0.json)) }
+    }
 }
 
 extension JournalEntry {
@@ -24,14 +26,14 @@ extension JournalEntry {
 
     package static let csvHeadings: [String] = ownColumns + intentColumns + ["details"]
 
-    /// One cell for each heading. The last holds, as JSON, whatever has no column, so that the table loses nothing.
-    package var csvCells: [String] {
+    /// One cell for each heading, from an entry's `json`. The last holds, as JSON, whatever has no column, so that the table loses nothing.
+    package static func csvCells(of json: JSON) -> [String] {
         func take(_ name: String, from object: inout JSON) -> String {
             defer { object[name] = nil }
             guard let value = object[name], value != .null else { return "" }
             return value.string ?? value.description
         }
-        var (rest, intent) = (json, content["intent"] ?? [:])
+        var (rest, intent) = (json, json["intent"] ?? [:])
         let cells = Self.ownColumns.map { take($0, from: &rest) } + Self.intentColumns.map { take($0, from: &intent) }
         rest["intent"] = intent == [:] ? nil : intent
         return cells + [rest == [:] ? "" : rest.description]

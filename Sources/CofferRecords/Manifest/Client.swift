@@ -22,6 +22,18 @@ public struct Client: Hashable, Sendable {
         }
     }
 
+    /// When a client's token and certificate stop working. All are in milliseconds.
+    package struct Expiry: Hashable, Sendable {
+        /// By the journal's clock.
+        package let clock: Int
+        /// The same moment by the system's clock, for people to read.
+        package let shown: Int
+
+        package init(clock: Int, shown: Int) {
+            (self.clock, self.shown) = (clock, shown)
+        }
+    }
+
     /// What the policy and the journal call it.
     public let name: String
     /// The SHA-256 of its TLS certificate's DER, if it has one.
@@ -31,6 +43,7 @@ public struct Client: Hashable, Sendable {
     package var tokenHash: [UInt8]
     package var issued: Int
     package var former: FormerToken?
+    package var expiry: Expiry?
 
     package init(name: String, certificate: Digest32?, tokenHash: [UInt8], issued: Int, former: FormerToken? = nil) {
         (self.name, self.certificate, self.tokenHash, self.issued, self.former) = (
@@ -42,6 +55,8 @@ public struct Client: Hashable, Sendable {
     public var tokenDate: Date { Date(timeIntervalSince1970: Double(issued) / 1000) }
     /// When the token before that stops working, or stopped, if it was given a grace.
     public var graceEnd: Date? { former.map { Date(timeIntervalSince1970: Double($0.shownExpiry) / 1000) } }
+    /// When its token and certificate stop working, if they do.
+    public var expiryDate: Date? { expiry.map { Date(timeIntervalSince1970: Double($0.shown) / 1000) } }
 
     /// What `client list --json` prints.
     package var json: JSON {
@@ -49,6 +64,7 @@ public struct Client: Hashable, Sendable {
             "name": .string(name), "tokenIssued": .string(WallClock.timestamp(issued)),
             "oldTokenUntil": former.map { .string(WallClock.timestamp($0.shownExpiry)) } ?? .null,
             "certificate": certificate.map { .string($0.description) } ?? .null,
+            "expires": expiry.map { .string(WallClock.timestamp($0.shown)) } ?? .null,
         ]
     }
 
@@ -59,6 +75,7 @@ public struct Client: Hashable, Sendable {
                 ["token": .string($0.hash.hex), "expiry": .integer($0.expiry), "shownExpiry": .integer($0.shownExpiry)]
             },
             "certificate": certificate.map { .string($0.description) },
+            "expiry": expiry.map { ["clock": .integer($0.clock), "shown": .integer($0.shown)] },
         ])
     }
 }
@@ -77,5 +94,8 @@ extension Client {
                     hash: former.required("token").hex(count: 32), expiry: expiry,
                     shownExpiry: former["shownExpiry"]?.integer() ?? expiry)
             })
+        expiry = try (fields["expiry"]?.object()).map {
+            try Expiry(clock: $0.required("clock").integer(), shown: $0.required("shown").integer())
+        }
     }
 }

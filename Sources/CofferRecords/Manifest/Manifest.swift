@@ -37,6 +37,11 @@ package struct Manifest: Record {
     /// In the order of their names.
     package var clients: [Client] = []
     package var policy: StoredPolicy = .empty
+    /// In the order of their names.
+    package var users: [User] = []
+    /// How many admins must approve whatever grants; 0 if the operator needs nobody.
+    package var quorum: Int = 0
+    package var freeze: Freeze?
 
     package static let kind: ItemKind = .manifest
     package static let name: ItemName = kind.name("manifest")
@@ -75,6 +80,8 @@ package struct Manifest: Record {
             "withdrawn": .strings(withdrawn),
             "backup": .members(["generation": .integer(backup.generation), "keys": .integer(backup.keyCount)]),
             "clients": .array(clients.map(\.stored)), "policy": policy.json,
+            "users": users.isEmpty ? nil : .array(users.map(\.stored)), "quorum": quorum == 0 ? nil : .integer(quorum),
+            "freeze": freeze?.stored,
             "restores": restores.isEmpty ? nil : .array(restores.map(\.json)),
             "unjournalled": unjournalled.isEmpty ? nil : .array(unjournalled.map(\.json)), "carried": carried?.json,
             "keychain": keychainKind.map { .string($0.rawValue) },
@@ -96,6 +103,9 @@ package struct Manifest: Record {
         unjournalled = try content["unjournalled"]?.map(UnjournalledChange.init) ?? []
         carried = try content["carried"].map(UnjournalledChange.init)
         keychainKind = try content["keychain"]?.choice()
+        users = try content["users"]?.map(User.init(stored:)) ?? []
+        quorum = try content["quorum"]?.integer() ?? 0
+        freeze = try content["freeze"].map(Freeze.init(stored:))
         clients = try content.required("clients").map(Client.init(stored:))
         policy = try StoredPolicy(content.required("policy"))
     }

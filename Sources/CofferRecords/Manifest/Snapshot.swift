@@ -1,3 +1,4 @@
+import CofferEncoding
 import CofferSystem
 
 /// The manifest as it stood when a request began: checked, and no older than any that this machine has seen.
@@ -8,36 +9,69 @@ package final class Snapshot: Sendable {
     package let enclaveKeyID: String
     /// In a client's view, its rules. A key that they do not name is not found in it.
     package let clientRules: ClientRules?
-    private let rulesByClient: Lock<[String: ClientRules]>
+    private let derived: Lock<Derived>
+
+    /// What is worked out from the manifest when it is first needed. All views share it.
+    private struct Derived {
+        var rulesByClient: [String: ClientRules] = [:]
+        var credentials: CredentialIndex?
+    }
 
     convenience init(manifest: Manifest, data: [UInt8], enclaveKeyID: String) {
-        self.init(manifest, data, enclaveKeyID, clientRules: nil, among: Lock([:]))
+        self.init(manifest, data, enclaveKeyID, clientRules: nil, sharing: Lock(Derived()))
     }
 
     private init(
         _ manifest: Manifest, _ data: [UInt8], _ enclaveKeyID: String, clientRules: ClientRules?,
-        among rulesByClient: Lock<[String: ClientRules]>
+        sharing derived: Lock<Derived>
     ) {
         (self.manifest, self.data, self.enclaveKeyID) = (manifest, data, enclaveKeyID)
-        (self.clientRules, self.rulesByClient) = (clientRules, rulesByClient)
+        (self.clientRules, self.derived) = (clientRules, derived)
     }
 
-    /// The principal's view. A client that the manifest does not list is refused.
+    package var credentials: CredentialIndex {
+        derived.withLock { derived in
+            let credentials = derived.credentials ?? CredentialIndex(manifest)
+            derived.credentials = credentials
+            return credentials
+        }
+    }
+
+    /// The view in which a principal uses keys. A client that the manifest does not list is refused, and so is any user.
     package func seen(by principal: Principal) throws -> Snapshot {
-        guard let client = principal.client else { return whole }
-        try principal.checkProof(in: manifest)
-        let clientRules = try rulesByClient.withLock { rulesByClient in
-            if let clientRules = rulesByClient[client] { return clientRules }
+        if principal.isOperator { return whole }
+        guard let client = principal.client else {
+            throw CofferError(.refused, "a user's token gets no signature, key or address", hint: "use a client's")
+        }
+        let clientRules = try derived.withLock { derived in
+            if let clientRules = derived.rulesByClient[client] { return clientRules }
             let clientRules = try ClientRules(of: client, in: manifest)
-            rulesByClient[client] = clientRules
+            derived.rulesByClient[client] = clientRules
             return clientRules
         }
-        return Snapshot(manifest, data, enclaveKeyID, clientRules: clientRules, among: rulesByClient)
+        try principal.checkProof(in: self)
+        return Snapshot(manifest, data, enclaveKeyID, clientRules: clientRules, sharing: derived)
+    }
+
+    /// The whole view, for the operator or for a user who has `role`. Anyone else is refused.
+    @discardableResult
+    package func overseen(by principal: Principal, as role: User.Role = .viewer) throws -> Snapshot {
+        if principal.isOperator { return whole }
+        guard principal.user.flatMap(manifest.user(named:))?.role.includes(role) == true else {
+            throw CofferError.needsRole(role)
+        }
+        try principal.checkProof(in: self)
+        return whole
     }
 
     /// The operator's view.
     package var whole: Snapshot {
-        clientRules == nil ? self : Snapshot(manifest, data, enclaveKeyID, clientRules: nil, among: rulesByClient)
+        clientRules == nil ? self : Snapshot(manifest, data, enclaveKeyID, clientRules: nil, sharing: derived)
+    }
+
+    /// In a client's view, refuses while the wallet is frozen. The operator can still move funds to safety.
+    package func requireNotFrozen() throws {
+        if clientRules != nil { try manifest.requireNotFrozen() }
     }
 
     package func shows(key name: String, version: Int) -> Bool {

@@ -58,7 +58,7 @@ extension Service {
             return nil
         }
         if principal == nil { exchange.respond(.unauthorized) }
-        exchange.note { $0.client = principal?.client }
+        exchange.note { ($0.client, $0.user) = (principal?.client, principal?.user) }
         return principal
     }
 }

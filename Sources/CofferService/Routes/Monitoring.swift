@@ -1,6 +1,7 @@
 import CofferEncoding
 import CofferEngine
 import CofferHTTP
+import CofferRecords
 
 extension Service {
     /// In Web3Signer's form. It needs no token, so the reasons go to the log alone.
@@ -17,8 +18,10 @@ extension Service {
         }
     }
 
-    var metricsPage: Response {
+    /// With no principal, the keychain is away, and the page has only the service's own figures.
+    func metricsPage(for principal: Principal?) -> Response {
+        let gauges = principal.flatMap { try? engine.perform(GaugesRequest(), as: $0) }
         let text = metrics.text(health: readiness.lastReport, workers: workers, log: log, version: version)
-        return .text(text, type: Metrics.contentType)
+        return .text(text + (gauges.map(Metrics.text) ?? ""), type: Metrics.contentType)
     }
 }

@@ -1,6 +1,7 @@
 import CofferBitcoin
 import CofferEncoding
 import CofferEngine
+import CofferJournal
 import CofferRecords
 
 /// The service's routes in OpenAPI 3.1.
@@ -12,7 +13,8 @@ enum OpenAPI {
                 "title": "Coffer", "version": .string(version),
                 "description": "Signs Ethereum and Bitcoin requests for known clients, as far as the policy allows.",
             ],
-            "security": [["bearer": []], ["basic": []], ["certificate": []]], "paths": paths,
+            "security": [["bearer": []], ["basic": []], ["certificate": []]],
+            "paths": .object(paths.memberList + userPaths.memberList),
             "components": [
                 "securitySchemes": [
                     "bearer": ["type": "http", "scheme": "bearer"],
@@ -21,7 +23,7 @@ enum OpenAPI {
                     ],
                     "certificate": ["type": "mutualTLS"],
                 ],
-                "schemas": schemas,
+                "schemas": .object(schemas.memberList + userSchemas.memberList),
             ],
         ]
         return document.bytes
@@ -121,16 +123,17 @@ enum OpenAPI {
 
     private static let failures: [Int: String] = [
         400: "The request is malformed.", 401: "There is no valid token or certificate.",
-        403: "The policy, a safety check or the key's state forbids it.", 404: "There is no such key.",
+        403: "The policy, a safety check, the key's state or the asker's role forbids it.",
+        404: "There is no such key, client, user or request.",
         409: "The name is taken.", 413: "The request is past a limit.",
         503: "The keychain, journal or enclave cannot be used, or the service is too busy.",
     ]
 
-    private static let flag: JSON = ["type": "boolean"]
+    static let flag: JSON = ["type": "boolean"]
     private static let callID: JSON = ["type": ["string", "number", "null"]]
     private static let upOrDown: JSON = ["enum": ["UP", "DOWN"]]
-    private static let network: JSON = choice(BitcoinNetwork.self)
-    private static let keyReference: JSON = pattern("^[A-Za-z0-9._-]{1,64}(@[0-9]+)?$")
+    static let network: JSON = choice(BitcoinNetwork.self)
+    static let keyReference: JSON = pattern("^[A-Za-z0-9._-]{1,64}(@[0-9]+)?$")
     private static let publicKey: JSON = pattern("^0x[0-9a-fA-F]{128}$")
 
     private static func rpc(_ id: String, _ remark: String) -> JSON {
@@ -141,13 +144,13 @@ enum OpenAPI {
         return operation
     }
 
-    private static func operation(
+    static func operation(
         _ id: String, _ summary: String, parameter: (name: String, schema: JSON)? = nil, takes body: JSON? = nil,
         gives result: JSON, as type: String = "application/json", fails: [Int] = []
     ) -> JSON {
         var responses: JSON = ["200": reply("Done.", result, as: type)]
         for (status, meaning) in failures.sorted(by: { $0.key < $1.key })
-        where fails.contains(status) || [400, 401, 413, 503].contains(status) {
+        where fails.contains(status) || [400, 401, 403, 413, 503].contains(status) {
             responses[String(status)] = reply(meaning, named("Error"))
         }
         return .members([
@@ -162,28 +165,28 @@ enum OpenAPI {
         ["operationId": .string(id), "summary": .string(summary), "security": [], "responses": responses]
     }
 
-    private static func reply(_ meaning: String, _ schema: JSON, as type: String = "application/json") -> JSON {
+    static func reply(_ meaning: String, _ schema: JSON, as type: String = "application/json") -> JSON {
         ["description": .string(meaning), "content": .object([JSON.Member(type, ["schema": schema])])]
     }
 
     /// Unless `required` says otherwise, all properties are.
-    private static func object(_ properties: KeyValuePairs<String, JSON>, requiring required: [String]? = nil) -> JSON {
+    static func object(_ properties: KeyValuePairs<String, JSON>, requiring required: [String]? = nil) -> JSON {
         [
             "type": "object", "properties": .object(properties.map(JSON.Member.init)),
             "required": .strings(required ?? properties.map(\.key)), "additionalProperties": false,
         ]
     }
 
-    private static func choice<Choice: RawRepresentable<String> & CaseIterable>(_: Choice.Type) -> JSON {
+    static func choice<Choice: RawRepresentable<String> & CaseIterable>(_: Choice.Type) -> JSON {
         ["type": "string", "enum": .strings(Choice.allCases.map(\.rawValue))]
     }
 
-    private static func number(_ least: Int, _ most: Int) -> JSON {
+    static func number(_ least: Int, _ most: Int) -> JSON {
         ["type": "integer", "minimum": .integer(least), "maximum": .integer(most)]
     }
 
-    private static func named(_ schema: String) -> JSON { ["$ref": "#/components/schemas/\(schema)"] }
-    private static func list(_ element: JSON) -> JSON { ["type": "array", "items": element] }
-    private static func text(_ meaning: String) -> JSON { ["type": "string", "description": .string(meaning)] }
-    private static func pattern(_ pattern: String) -> JSON { ["type": "string", "pattern": .string(pattern)] }
+    static func named(_ schema: String) -> JSON { ["$ref": "#/components/schemas/\(schema)"] }
+    static func list(_ element: JSON) -> JSON { ["type": "array", "items": element] }
+    static func text(_ meaning: String) -> JSON { ["type": "string", "description": .string(meaning)] }
+    static func pattern(_ pattern: String) -> JSON { ["type": "string", "pattern": .string(pattern)] }
 }

@@ -2,7 +2,7 @@ import CofferEncoding
 import CofferHTTP
 import CofferRecords
 
-/// A request from a known client, with its body.
+/// A request from a known client or user, with its body.
 struct RouteRequest: Sendable {
     let exchange: Exchange
     let principal: Principal
@@ -30,30 +30,50 @@ struct Route: Sendable {
         case client(Lane, SizeLimit = .json, @Sendable (Service, RouteRequest) throws -> Response?)
     }
 
+    /// Whose credentials a route takes. The engine checks again, for each request that the route makes of it.
+    enum Audience {
+        case clients
+        /// Users who have at least this role.
+        case users(User.Role)
+        case everyone
+
+        func admit(_ principal: Principal) throws {
+            switch self {
+            case .clients where principal.client == nil:
+                throw CofferError(.refused, "a user's token gets no signature, key or address", hint: "use a client's")
+            case .users(let role) where principal.role?.includes(role) != true: throw CofferError.needsRole(role)
+            default: break
+            }
+        }
+    }
+
     /// The OpenAPI document describes these, and a test holds the two together.
-    static let all: [Route] = [
-        Route("POST", "/", .client(.intake) { try $0.takeCalls($1, asGeth: false) }),
-        Route("POST", "/geth", .client(.intake) { try $0.takeCalls($1, asGeth: true) }),
-        Route("POST", "/v1/bitcoin/sign", .client(.wallet, Service.psbtRequestLimit) { try $0.signPSBT($1) }),
-        Route("GET", "/v1/keys", .client(.bulk) { try $0.listKeys($1) }),
-        Route("POST", "/v1/keys", .client(.wallet) { try $0.makeKey($1) }),
-        Route("POST", "/v1/keys/{name}/addresses", .client(.wallet) { try $0.giveAddresses($1) }),
-        Route("GET", "/api/v1/eth1/publicKeys", .client(.bulk) { try $0.listPublicKeys($1) }),
-        Route("POST", "/api/v1/eth1/sign/{publicKey}", .client(.signing) { try $0.signData($1) }),
-        Route("GET", "/upcheck", .open { $1.respond(.text("OK")) }),
-        Route("GET", "/healthcheck", .open { $0.reportHealth(to: $1) }),
-        Route("GET", "/openapi.json", .open { $1.respond(.json(bytes: OpenAPI.document(version: $0.version))) }),
-        Route("GET", "/metrics", .client(.intake) { service, _ in service.metricsPage }),
-    ]
+    static let all: [Route] =
+        [
+            Route("POST", "/", .client(.intake) { try $0.takeCalls($1, asGeth: false) }),
+            Route("POST", "/geth", .client(.intake) { try $0.takeCalls($1, asGeth: true) }),
+            Route("POST", "/v1/bitcoin/sign", .client(.wallet, Service.psbtRequestLimit) { try $0.signPSBT($1) }),
+            Route("GET", "/v1/keys", .client(.bulk) { try $0.listKeys($1) }),
+            Route("POST", "/v1/keys", .client(.wallet) { try $0.makeKey($1) }),
+            Route("POST", "/v1/keys/{name}/addresses", .client(.wallet) { try $0.giveAddresses($1) }),
+            Route("GET", "/api/v1/eth1/publicKeys", .client(.bulk) { try $0.listPublicKeys($1) }),
+            Route("POST", "/api/v1/eth1/sign/{publicKey}", .client(.signing) { try $0.signData($1) }),
+            Route("GET", "/upcheck", .open { $1.respond(.text("OK")) }),
+            Route("GET", "/healthcheck", .open { $0.reportHealth(to: $1) }),
+            Route("GET", "/openapi.json", .open { $1.respond(.json(bytes: OpenAPI.document(version: $0.version))) }),
+            Route("GET", "/metrics", for: .everyone, .client(.intake) { $0.metricsPage(for: $1.principal) }),
+        ] + forUsers
 
     let method: String
     let template: String
+    let audience: Audience
     let work: Work
     /// The template before its braces, and after them if it has any.
     private let start: [UInt8]
     private let end: [UInt8]?
 
-    private init(_ method: String, _ template: String, _ work: Work) {
+    init(_ method: String, _ template: String, for audience: Audience = .clients, _ work: Work) {
+        self.audience = audience
         self.method = method
         self.template = template
         self.work = work

@@ -15,13 +15,17 @@ enum Lane: Int, WorkLane {
     case node
     /// Waits for an account's next nonce, and then for the node.
     case sending
+    /// Reads the wallet for its users.
+    case oversight
+    /// Freezes, revokes and approves, which must not wait behind any client's work or any reader's.
+    case control
 
     static let queueLimit: Int = 4096
 
     var width: Int {
         switch self {
         case .signing, .intake: min(2 * Parallel.cores, 32)
-        case .bulk: 2
+        case .bulk, .oversight, .control: 2
         case .wallet: 4
         case .node, .sending: 32
         }

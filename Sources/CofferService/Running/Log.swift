@@ -92,7 +92,8 @@ final class Log: Sendable {
         case .request(let outcome, let notes, let id, let method):
             return .members([
                 "time": time, "event": "request", "requestId": id.map(JSON.string), "peer": .string(outcome.peer),
-                "client": notes?.client.map(JSON.string), "method": method.map { .string(String($0.prefix(16))) },
+                "client": notes?.client.map(JSON.string), "user": notes?.user.map(JSON.string),
+                "method": method.map { .string(String($0.prefix(16))) },
                 "route": notes?.route.map(JSON.string), "rpc": notes?.method.map(JSON.string),
                 "calls": notes?.calls.map(JSON.integer), "status": .integer(outcome.status),
                 "microseconds": .integer(outcome.duration.wholeMicroseconds),

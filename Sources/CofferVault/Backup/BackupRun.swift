@@ -31,6 +31,7 @@ struct BackupRun {
         var writer = BackupWriter(file: file, authentication: vault.records.authentication)
         var saved = manifest
         (saved.clients, saved.unjournalled, saved.carried) = ([], [], carried)
+        (saved.users, saved.quorum) = ([], 0)
         saved.keychainKind = try vault.records.directory.machine().keychain.kind
         try writer.write([vault.records.authentication.item(saved)], of: .manifest)
 

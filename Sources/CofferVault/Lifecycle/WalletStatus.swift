@@ -21,6 +21,10 @@ package struct WalletStatus: Sendable {
     package let isRotating: Bool
     /// What a guess at the software enclave's passphrase costs.
     package let kdfCost: KDFCost
+    /// Where this machine keeps its own files; nil for a wallet in memory.
+    let folder: String?
+    let quorum: Int
+    let freeze: Freeze?
 
     package var json: JSON {
         [
@@ -28,6 +32,7 @@ package struct WalletStatus: Sendable {
             "keychain": .string(keychain.description),
             "keys": .integer(keyCount), "keysSinceBackup": .integer(keysSinceBackup), "recovery": .bool(hasRecoveryKey),
             "rotating": .bool(isRotating), "kdfCost": .string(kdfCost.rawValue),
+            "folder": folder.map(JSON.string) ?? .null, "quorum": .integer(quorum), "frozen": freeze?.json ?? .null,
         ]
     }
 }
@@ -44,6 +49,7 @@ extension Vault {
             keyCount: max(0, items - olderVersions),
             keysSinceBackup: max(0, items - manifest.backup.keyCount),
             hasRecoveryKey: !manifest.recoveryKeyIDs.isEmpty,
-            isRotating: machine.pending != nil || machine.previous != nil, kdfCost: machine.cost)
+            isRotating: machine.pending != nil || machine.previous != nil, kdfCost: machine.cost,
+            folder: records.directory.folder, quorum: manifest.quorum, freeze: manifest.freeze)
     }
 }

@@ -53,7 +53,14 @@ class Coffer:
         home.mkdir(parents=True, exist_ok=True)
         self.home = home
         self.binary = binary
-        personal = ("COFFER_WALLET", "COFFER_PASSPHRASE_FILE", "XDG_DATA_HOME", "NO_COLOR")
+        personal = (
+            "COFFER_WALLET",
+            "COFFER_PASSPHRASE_FILE",
+            "COFFER_URL",
+            "COFFER_TOKEN_FILE",
+            "XDG_DATA_HOME",
+            "NO_COLOR",
+        )
         self.env = {name: value for name, value in os.environ.items() if name not in personal} | {"HOME": str(home)}
         self.env["PGPASSWORD"] = "open-sesame"  # That of every cluster that scripts/postgres-cluster makes.
 

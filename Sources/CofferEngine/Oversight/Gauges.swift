@@ -1,0 +1,32 @@
+import CofferRecords
+import CofferVault
+
+/// The figures of a wallet that monitoring watches. One that cannot be read now is nil, and hides none of the others.
+package struct Gauges: Sendable {
+    package let isFrozen: Bool
+    package let keysWithoutBackup: Int?
+    /// For a client, only the limits of its own rules.
+    package let usage: [LimitUsage]?
+    package var waitingRequests: Int? = 0
+}
+
+package struct GaugesRequest: Request {
+    package init() {}
+
+    package func perform(in context: RequestContext) throws -> Gauges {
+        Gauges(
+            isFrozen: try context.records.snapshot().manifest.freeze != nil,
+            keysWithoutBackup: try? context.vault.status().keysSinceBackup, usage: try? context.perform(UsageRequest()))
+    }
+}
+
+/// What is used of each limit: for a client, those of its own rules.
+package struct UsageRequest: Request {
+    package init() {}
+
+    package func perform(in context: RequestContext) throws -> [LimitUsage] {
+        let (snapshot, principal) = (try context.records.snapshot(), context.principal)
+        let view = try principal.user == nil ? snapshot.seen(by: principal) : snapshot.overseen(by: principal)
+        return try context.engine.limits.usage(of: view.clientRules?.storedRules ?? view.manifest.policy.storedRules)
+    }
+}

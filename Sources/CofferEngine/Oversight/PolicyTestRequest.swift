@@ -1,0 +1,28 @@
+import CofferBitcoin
+import CofferEncoding
+import CofferEthereum
+import CofferRecords
+
+/// Asks which rule would allow a client's request now. Nothing is signed, charged or journalled.
+package struct PolicyTestRequest: Request {
+    /// A PSBT, a transaction, typed data or an authorization. Other text is a personal message.
+    let request: [UInt8]
+    let client: String
+    let key: String
+    let network: BitcoinNetwork?
+
+    package init(_ request: [UInt8], client: String, key: String, network: BitcoinNetwork?) {
+        (self.request, self.client, self.key, self.network) = (request, client, key, network)
+    }
+
+    package func perform(in context: RequestContext) throws -> JSON {
+        try context.records.snapshot().overseen(by: context.principal)
+        let rule =
+            try PSBT.isMeant(by: request)
+            ? context.engine.dryRun(
+                PSBTRequest(PSBT(bytes: request), with: key, options: .leftToPolicy(network: network)),
+                forClient: client)
+            : context.engine.dryRun(EthereumInspection(parsing: request).intent, with: .key(key), forClient: client)
+        return ["rule": .string(rule)]
+    }
+}

@@ -1,0 +1,56 @@
+import CofferEncoding
+import CofferJournal
+import CofferPolicy
+import CofferRecords
+import CofferSystem
+import CofferVault
+
+/// What the operator and every user may read of a wallet, as JSON. The command prints the same from it on the wallet's
+/// machine and through a service.
+package enum Report: Request {
+    case status, policy, clients, users
+    /// The user who asks.
+    case me
+    /// The newest version of every key, or else every version of one name.
+    case keys(named: String?)
+
+    package func perform(in context: RequestContext) throws -> JSON {
+        let snapshot = try context.records.snapshot().overseen(by: context.principal)
+        let manifest = snapshot.manifest
+        switch self {
+        case .status: return try context.vault.status().json
+        case .policy: return manifest.policy.policy.json
+        case .users: return .array(manifest.users.map(\.json))
+        case .me: return context.principal.user.flatMap(manifest.user(named:))?.json ?? .null
+        case .clients:
+            let uses = try context.engine.authenticator.uses.lastUses(of: manifest.clients.map(\.name))
+            return .array(
+                zip(manifest.clients, uses).map { client, use in
+                    var json = client.json
+                    json["lastUsed"] = use.map { .string(WallClock.timestamp($0)) } ?? JSON.null
+                    return json
+                })
+        case .keys(let name?):
+            return .array(
+                try context.vault.catalog.versions(of: checkedName(name, of: "key"), in: snapshot).map(\.key.json))
+        case .keys(nil):
+            var keys: [JSON] = []
+            try context.vault.catalog.forEachKey(allVersions: false, as: .operator) { keys.append($0.json) }
+            return .array(keys)
+        }
+    }
+}
+
+/// Asks for a page of the journal, as the operator or a user.
+package struct JournalPageRequest: Request {
+    let query: JournalQuery
+
+    package init(_ query: JournalQuery) {
+        self.query = query
+    }
+
+    package func perform(in context: RequestContext) throws -> JournalPage {
+        try context.records.snapshot().overseen(by: context.principal)
+        return try context.journal.page(query)
+    }
+}

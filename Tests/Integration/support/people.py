@@ -1,0 +1,59 @@
+"""Users with real OpenSSH keys, each at a machine of their own that has no wallet."""
+
+import subprocess
+
+from support.command import Coffer
+
+
+def ssh_keygen(*arguments, **options):
+    return subprocess.run(["ssh-keygen", *map(str, arguments)], capture_output=True, check=True, **options).stdout
+
+
+def make_key(path, kind="ed25519"):
+    ssh_keygen("-q", "-t", kind, "-N", "", "-C", "someone@example.com", "-f", path)
+    return path.with_name(path.name + ".pub")
+
+
+class Person(Coffer):
+    """Their commands go to the service that `use` names."""
+
+    def __init__(self, wallet, name, role, kind="ed25519"):
+        super().__init__(wallet.home / "people" / name)
+        self.name, self.role, self.key = name, role, self.home / "id"
+        self.public_key = make_key(self.key, kind)
+        self.adding = ("user", "add", name, "--role", role, "--ssh-key", self.public_key)
+
+    def join(self, wallet):
+        self.token = wallet.run(*self.adding).text
+        self.env["COFFER_TOKEN_FILE"] = str(self.file("token", self.token + "\n"))
+        return self
+
+    def use(self, server):
+        self.env["COFFER_URL"] = server.url
+        self.http = server.client(self.token)
+        return self
+
+    def sign(self, statement, namespace="coffer-approve"):
+        return ssh_keygen("-Y", "sign", "-f", self.key, "-n", namespace, input=statement.encode()).decode()
+
+    def request(self, id):
+        return self.http.get(f"/v1/requests/{id}").json
+
+    def decide(self, id, decision="approve", signature=None):
+        """Signs the statement by hand, as a program of the user's own would, and returns the service's reply."""
+        signature = signature or self.sign(self.request(id)["statement"], f"coffer-{decision}")
+        return self.http.post(f"/v1/requests/{id}/{decision}", {"signature": signature})
+
+    def approve(self, id):
+        """Approves through the command, and returns the request."""
+        return self.json("request", "approve", id, "--ssh-key", self.key, "--yes")
+
+
+def person(wallet, name, role, kind="ed25519"):
+    return Person(wallet, name, role, kind).join(wallet)
+
+
+def payouts(**terms):
+    """A rule under which the client `app` pays ether from the key `hot`."""
+    rule = {"name": "payouts", "clients": ["app"], "keys": ["hot"], "allow": "ethereum.transfer", "chainIds": [1]}
+    return rule | {"limit": {"amount": "100 ether", "per": "24h"}} | terms
