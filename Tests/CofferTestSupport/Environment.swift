@@ -49,15 +49,26 @@ package func eventually(_ condition: () throws -> Bool) throws {
 /// Runs a program that must succeed, and returns what it printed.
 @discardableResult
 package func run(_ words: [String]) throws -> String {
+    var ends: [Int32] = [0, 0]
+    try systemCall("make a pipe") { pipe(&ends) }
+    let reader = File(descriptor: ends[0], name: words[0], closes: true)
     // tpm2-tss opens its sockets without close-on-exec, and swtpm would wait for a child that held one to close it.
     let closing = #"for fd in /dev/fd/*; do ((${fd##*/} > 2)) && eval "exec ${fd##*/}>&-"; done; exec "$@""#
-    // A test's thread blocks most signals, and a server that inherited its mask could not be stopped.
-    let command = (["exec", "env", "--default-signal", "bash", "-c", closing, "run"] + words).map {
-        "'" + $0.split(separator: "'", omittingEmptySubsequences: false).joined(separator: "'\\''") + "'"
-    }
-    guard let pipe = popen(command.joined(separator: " "), "r") else { throw CofferError.system("run \(words[0])") }
-    let output = Result { try File(descriptor: fileno(pipe), name: words[0], closes: false).readAll(limit: .json) }
-    guard pclose(pipe) == 0 else { throw CofferError(.failed, "\(words) failed", hint: "see its output") }
+    var command = ["bash", "-c", "exec >&\(ends[1]); \(closing)", "run"] + words
+    #if os(Linux)
+        // A test's thread blocks most signals, and a server that inherited its mask could not be stopped.
+        command = ["--default-signal"] + command
+    #endif
+    command = ["env"] + command
+    let arguments = command.map { $0.withCString { strdup($0) } }
+    defer { for argument in arguments { free(argument) } }
+    var (child, status): (pid_t, Int32) = (0, 0)
+    let failure = posix_spawn(&child, "/usr/bin/env", nil, nil, arguments + [nil], environ)
+    close(ends[1])
+    guard failure == 0 else { throw CofferError.system("run \(words[0])", failure) }
+    let output = Result { try reader.readAll(limit: .json) }
+    try systemCall("wait for \(words[0])") { waitpid(child, &status, 0) }
+    guard status == 0 else { throw CofferError(.failed, "\(words) failed", hint: "see its output") }
     return String(decoding: try output.get(), as: UTF8.self).trimmed
 }
 

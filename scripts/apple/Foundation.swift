@@ -1,5 +1,6 @@
 // The part of Foundation and Core Foundation that Coffer uses.
 @_exported import Darwin
+@_exported import Dispatch
 
 public typealias TimeInterval = Double
 public typealias OSStatus = Int32
@@ -36,6 +37,10 @@ open class JSONDecoder {
 
 open class NSObject {
     public init() {}
+}
+
+open class Thread: NSObject {
+    open class func detachNewThread(_ block: @escaping @Sendable () -> Void) {}
 }
 
 open class NSError: NSObject, Error, @unchecked Sendable {
