@@ -120,6 +120,7 @@ package final class Journal: Sendable {
         guard head != .empty else { throw CofferError.emptyJournal }
         if let pinned { throw CofferError.journalCutShort(before: pinned) }
         try audit.finish()
+        follower.pin.see(head)
         return head
     }
 

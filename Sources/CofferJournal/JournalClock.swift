@@ -71,7 +71,8 @@ package final class JournalClock: Sendable {
         let last = try StoredFormat.read("the last journal entry", document.json()) { try JournalEntry($0, mac: "") }
         let now = SystemClocks.now()
         let reckoned = JournalPin.unverified(in: folder)?.anchor?.reckoned(at: now)
-        let time = max(last.clock, reckoned ?? now.wall + last.skew) - last.skew
+        let (clock, skew) = (last.clock.asBoundedTime, last.skew.asBoundedTime)
+        let time = max(clock, reckoned ?? now.wall + skew) - skew
         let advice: Phrase = "set the system's clock right; if it is right, \(.repinClock)"
         if abs(time - now.wall) > 60_000 {
             let relation = time > now.wall ? "has run ahead of" : "is behind"
@@ -81,7 +82,8 @@ package final class JournalClock: Sendable {
         guard last.milliseconds > now.wall + 60_000 else {
             return [Finding(.fine, "the journal's clock agrees with the system's")]
         }
-        let message = "the last entry's writer had a clock that was ahead, at \(WallClock.timestamp(last.milliseconds))"
+        let written = WallClock.timestamp(last.milliseconds.asBoundedTime)
+        let message = "the last entry's writer had a clock that was ahead, at \(written)"
         return [Finding(.warning, message, hint: "set that machine's clock right; the journal's did not follow it")]
     }
 }
@@ -89,8 +91,12 @@ package final class JournalClock: Sendable {
 extension JournalClock.Anchor {
     init(_ field: JSONField) throws {
         let fields = try field.object()
-        // `diagnose` reads these unchecked, so they are held to a range in which sums cannot overflow.
-        func time(_ name: String) throws -> Int { min(max(try fields.required(name).integer(), -1 << 60), 1 << 60) }
+        func time(_ name: String) throws -> Int { (try fields.required(name).integer() as Int).asBoundedTime }
         try self.init(boot: fields.required("boot").string(), uptime: time("uptime"), clock: time("clock"))
     }
+}
+
+extension Int {
+    /// `diagnose` reads times unchecked, so they are held to a range in which sums cannot overflow.
+    fileprivate var asBoundedTime: Int { Swift.min(Swift.max(self, -1 << 60), 1 << 60) }
 }

@@ -38,8 +38,9 @@ final class JournalFollower: Sendable {
         do {
             try store.append { last, reader in
                 let reader = CheckedJournal(reader: reader, authentication: records.authentication)
-                var (start, pinned) = (position.withLock { $0 }, isBeginning ? nil : try pin.read())
-                try start.advance(to: last, through: pinned?.head, in: reader)
+                var (start, pinned) = (position.withLock { $0 }, try pin.read())
+                // A beginning need not reach the pinned entry, but it keeps the pinned clock.
+                try start.advance(to: last, through: isBeginning ? nil : pinned?.head, in: reader)
                 // The entries that this commit builds on must stay in the journal, whatever becomes of it.
                 position.withLock { $0.merge(start) }
                 let time = try clock.read(

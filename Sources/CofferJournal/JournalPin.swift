@@ -53,7 +53,18 @@ final class JournalPin: Sendable {
     }
 
     /// Remembers an entry that is durable, unless another process has got further.
-    func advance(to value: Value) throws { try write(value) { $0.head.sequence < value.head.sequence } }
+    ///
+    /// The first anchor of a boot is kept even with no new entry, so that a service which is still idle holds the clock.
+    func advance(to value: Value) throws {
+        try write(value) { old in
+            old.head.sequence < value.head.sequence || old.head == value.head && old.anchor?.boot != value.anchor?.boot
+        }
+    }
+
+    /// Remembers an entry that was only read, and keeps the anchor. A folder that is read-only remembers nothing.
+    func see(_ head: JournalHead) {
+        try? write(Value(head: head, anchor: read()?.anchor)) { $0.head.sequence < head.sequence }
+    }
 
     /// Remembers an entry in place of whatever was remembered.
     func reset(to value: Value) throws { try write(value) { _ in true } }

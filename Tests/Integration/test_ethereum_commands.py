@@ -252,7 +252,8 @@ def test_a_loss_is_signed_with_the_warning_that_inspect_gives(keys, changes, war
 
 
 def test_a_batch_sums_up_its_losses_and_the_lines_that_exclude_each_other(keys):
-    lines = [transfer(), transfer(), transfer(chainId=5, value=2), transfer(value=2), transfer(value=3)]
+    lines = [transfer(), transfer(), transfer(chainId=5, value=2)]
+    lines += [transfer(maxFeePerGas=40 * 10**9), transfer(to=ADDRESS, value=0)]
     lines += [transfer(nonce=nonce, to=None) for nonce in (1, 2, 3)]
     lines = [line | {"from": ADDRESS} for line in lines] + [sent_by(hd_account(0).address, value=4)]
     result = keys.run("eth", "sign", "--batch", "--allow-burn", input="\n" + json_lines(lines))
@@ -261,6 +262,18 @@ def test_a_batch_sums_up_its_losses_and_the_lines_that_exclude_each_other(keys):
         "line 7: there is no recipient and no code, so the ether sent is lost (and 2 more lines like it)",
         "line 5: line 2 has the same chain, sender and nonce, so only one can be mined (and 1 more line like it)",
     ]
+
+
+@pytest.mark.parametrize(
+    "change", [{"to": hd_account(1).address}, {"value": 2}, {"data": "0x01", "gas": 30000}, {"to": ADDRESS}], ids=str
+)
+def test_a_batch_with_two_payments_at_one_nonce_is_refused(keys, change):
+    cancel = transfer(to=ADDRESS, value=0)
+    lines = [cancel, transfer(), transfer(nonce=1), sent_by(ADDRESS, **change)]
+    error = keys.fails(3, "eth", "sign", "--batch", "--key", "hot", input=json_lines(lines))
+    assert "line 4: line 2 is another payment" in error
+    assert signing_entries(keys) == []
+    assert keys.run("eth", "sign", input=lines[3]).text == signed_by_peer(transfer(**change))
 
 
 def test_the_journal_names_the_spender_and_amount_of_an_approval(keys):

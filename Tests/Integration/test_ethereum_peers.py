@@ -47,7 +47,9 @@ def test_case(wallet, case):
 @pytest.mark.parametrize("kind", range(5))
 def test_random_transactions_equal_eth_accounts(hot, kind):
     requests = Requests(kind)
-    transactions = [requests.transaction(kind) for _ in range(150)]
+    drawn = [requests.transaction(kind) for _ in range(150)]
+    # A batch takes only one payment for each chain and nonce.
+    transactions = list({(each.get("chainId"), each["nonce"]): each for each in drawn}.values())
     expected = [signed_by_peer(transaction) for transaction in transactions]
     for spelling in (transactions, with_hex_quantities(transactions)):
         assert (

@@ -83,6 +83,13 @@ def test_the_skips_of_two_restores_add_up_on_a_branch_that_was_not_used_between_
     assert hot.json(*NEXT, "--change")[0]["index"] == 110
 
 
+def test_restoring_again_is_not_advised_where_the_backup_holds_a_restore_that_was_never_settled(hot):
+    hot.run(*restoring(hot))
+    hot.run(*restoring(hot), "--skip-addresses", 10)
+    error = hot.fails(4, *NEXT)
+    assert "--index" in error and "restore again" not in error
+
+
 def test_the_operators_index_opens_its_own_branch_unless_the_backup_knew_a_higher_one(hot):
     hot.run(*restoring(hot))
     hot.run("btc", "address", "hot", "--index", 2)

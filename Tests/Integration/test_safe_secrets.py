@@ -230,3 +230,17 @@ class TestPostgreSQL:
         edit_machine(wallet, keychain=remote)
         wallet.run("status")
         assert "add sslmode=verify-full" in wallet.run("doctor").text
+
+
+@pytest.mark.parametrize(("mode", "count"), [(0o644, 1), (0o444, 1), (0o440, 0), (0o600, 0)])
+def test_every_command_warns_once_of_a_passphrase_file_that_all_can_read(make_wallet, mode, count):
+    wallet = make_wallet(init=False)
+    wallet.passphrase_file.chmod(mode)
+    for command in [
+        ("init", "--recovery-out", wallet.recovery_file, *LOW),
+        ("key", "list"),
+        ("status", "--passphrase-file", wallet.passphrase_file),
+        ("enclave", "rotate"),
+        ("recover", "--recovery-file", wallet.recovery_file),
+    ]:
+        assert wallet.run(*command).stderr.count("warning: other users can read") == count, command

@@ -43,12 +43,22 @@ extension Invocation {
 
     private var passphraseInFile: Passphrase? {
         if let passphrase = passphrase(inFile: .passphraseFile) { return passphrase }
-        return environmentValue("COFFER_PASSPHRASE_FILE").map { .file($0, namedBy: "COFFER_PASSPHRASE_FILE") }
+        return environmentValue("COFFER_PASSPHRASE_FILE").map { passphrase(at: $0, namedBy: "COFFER_PASSPHRASE_FILE") }
     }
 
     /// The passphrase in the file that an option names.
     func passphrase(inFile option: Parameter) -> Passphrase? {
-        self[option].map { .file($0, namedBy: option.name) }
+        self[option].map { passphrase(at: $0, namedBy: option.name) }
+    }
+
+    /// A file that all can read is not refused, since that is how containers are given their secrets. Its group may read
+    /// it, as with systemd's credentials.
+    private func passphrase(at path: String, namedBy source: String) -> Passphrase {
+        var status = stat()
+        if stat(path, &status) == 0, status.st_mode & S_IFMT == S_IFREG, status.st_mode & S_IROTH != 0 {
+            output.warnOnce("other users can read \(Path.quoted(path)), which \(source) names: run chmod 600 on it")
+        }
+        return .file(path, namedBy: source)
     }
 
     /// The password in the file that an option names, less a byte order mark and one final line end.

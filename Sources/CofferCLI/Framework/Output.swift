@@ -60,6 +60,11 @@ final class Output {
         heldRemarks.append(labelled("warning", .warning, text))
     }
 
+    /// The same, unless that very warning is already waiting to be printed.
+    func warnOnce(_ text: String) {
+        if !heldRemarks.contains(labelled("warning", .warning, text)) { warn(text) }
+    }
+
     /// Prints a line on standard error at once.
     func log(_ text: String) { logger(text) }
 

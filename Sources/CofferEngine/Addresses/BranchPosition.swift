@@ -41,11 +41,12 @@ struct BranchPosition {
     /// The first index that is known to be unused.
     func nextUnused() throws -> Int {
         guard isKnown else {
+            let byIndex: Phrase = "as the operator, ask for this branch's highest address that was given out \(.byIndex)"
+            // Restoring again cannot settle an earlier restore, which the backup itself holds.
+            let isOnlyLastUnknown = restores.dropLast().allSatisfy { $0.skippedAddresses != nil }
             throw CofferError(
                 .refused, "the wallet was restored, and does not know which addresses were given out since its backup",
-                advice:
-                    "as the operator, ask for this branch's highest address that was given out \(.byIndex); or restore again with \(.skipAddresses)"
-            )
+                advice: isOnlyLastUnknown ? "\(byIndex); or restore again with \(.skipAddresses)" : byIndex)
         }
         return end
     }

@@ -41,6 +41,30 @@ extension EthereumBatch {
         let nonce: UInt64
     }
 
+    /// Refuses two different payments with one nonce, since one payee would go unpaid with no sign of it.
+    ///
+    /// The same payment at other fees passes, and so does its cancel. `intent` tells a transaction's sender.
+    static func requireOnePaymentPerNonce(
+        among transactions: [EthereumTransaction], lineNumbers: [Int], intent: (_ index: Int) -> EthereumIntent?
+    ) throws {
+        var firsts: [Slot: Int] = Dictionary(minimumCapacity: transactions.count)
+        for (index, transaction) in transactions.enumerated() {
+            guard let intent = intent(index), let sender = intent.from, !intent.isCancel else { continue }
+            let slot = Slot(chainID: transaction.chainID, sender: sender, nonce: transaction.nonce)
+            let first = firsts[slot] ?? index
+            firsts[slot] = first
+            let rival = transactions[first]
+            guard (rival.to, rival.value, rival.data) != (transaction.to, transaction.value, transaction.data) else {
+                continue
+            }
+            throw CofferError(
+                .badInput,
+                "line \(lineNumbers[index]): line \(lineNumbers[first]) is another payment with the same chain, sender "
+                    + "and nonce, so only one of them could be mined",
+                hint: "give each its own nonce; if one is meant to replace the other, sign them apart")
+        }
+    }
+
     /// One warning for each kind of loss among the signed lines, which names the first line and counts the others.
     package func warnings(about results: [EthereumSignedTransaction]) throws -> [String] {
         var found: [(kind: Int, first: Int, text: String, others: Int)] = []

@@ -41,10 +41,17 @@ package struct EthereumBatchRequest: SigningRequest {
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<EthereumSignedTransaction> {
-        try EthereumPlanner(account: account, guards: guards, context: context).plan(transactions, in: snapshot) {
-            index in
+        let planner = EthereumPlanner(account: account, guards: guards, context: context)
+        let plan = try planner.plan(transactions, in: snapshot) { index in
             lineNumbers.map { "line \($0[index])" } ?? "transaction \(index)"
         }
+        if let lineNumbers {
+            try EthereumBatch.requireOnePaymentPerNonce(among: transactions, lineNumbers: lineNumbers) { index in
+                guard case .ethereum(let intent)? = plan.jobs[index].subject.intent else { return nil }
+                return intent
+            }
+        }
+        return plan
     }
 
     @Sendable package func output(of signed: [EthereumSignedTransaction]) -> [EthereumSignedTransaction] { signed }

@@ -9,6 +9,7 @@
 //   SHIM_STOP=1          SIGSTOP before the first output
 //   SHIM_STOP_AT_TEXT=T  SIGSTOP before the first write to a file that holds T
 //   SHIM_CLOCK=PATH      set the wall clock off by as many seconds as that file's time of change is from 1970
+//   SHIM_BOOT=PATH       take the id of the machine's boot from that file
 //   SHIM_CRASH=SIGNAL    that signal in place of an Ethereum signature, with the key in registers
 //   SHIM_UNHARDENED=1    ignore the calls that forbid core dumps and backtraces
 //   SHIM_USER=NAME       the name of the user that the process runs as
@@ -204,6 +205,7 @@ int fsync(int descriptor) {
 int fdatasync(int descriptor) { return fsync(descriptor); }
 
 static int open_file(const char *path, int flags, mode_t mode) {
+    if (getenv("SHIM_BOOT") && !strcmp(path, "/proc/sys/kernel/random/boot_id")) path = getenv("SHIM_BOOT");
     int is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
     int creates = is_nameless || ((flags & O_CREAT) && !inode_at(path));
     if (creates && fails(1)) return -1;
