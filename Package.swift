@@ -60,7 +60,11 @@ let modules: [Target] = [
     module("CofferEngine", ["CofferVault"]),
     module("Coffer", ["CofferEngine"]),
     module("CofferFixtures", ["Coffer"]),
-    module("CofferHTTP", ["CofferSecrets", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"]))]),
+    // Not held to MemberImportVisibility, under which libc's socket types may count as libmicrohttpd's own.
+    .target(
+        name: "CofferHTTP",
+        dependencies: ["CofferSecrets", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"]))],
+        swiftSettings: strict),
     module(
         "CofferService", ["CofferEngine", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
     module("CofferCLI", ["Coffer", "CofferFixtures", "CofferService"]),

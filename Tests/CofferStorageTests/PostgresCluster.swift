@@ -61,11 +61,11 @@
         private static func freePort() throws -> UInt16 {
             while true {
                 let probe = try systemCall("make a socket") {
-#if os(Linux)
-                    socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
-#else
-socket(AF_INET, SOCK_STREAM, 0)
-#endif
+                    #if os(Linux)
+                        socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
+                    #else
+                        socket(AF_INET, SOCK_STREAM, 0)
+                    #endif
                 }
                 defer { close(probe) }
                 let port = UInt16.random(in: 12000..<20000)

@@ -71,7 +71,10 @@ class TestPassphrases:
 
     @pytest.mark.parametrize(
         "command",
-        [("enclave", "rotate", "--new-passphrase-file"), ("recover", "--recovery-file", "recovery.pem", "--passphrase-file")],
+        [
+            ("enclave", "rotate", "--new-passphrase-file"),
+            ("recover", "--recovery-file", "recovery.pem", "--passphrase-file"),
+        ],
         ids=["rotate", "recover"],
     )
     def test_a_change_to_a_short_one_is_refused_and_changes_nothing(self, wallet, command):

@@ -41,7 +41,8 @@ struct BranchPosition {
     /// The first index that is known to be unused.
     func nextUnused() throws -> Int {
         guard isKnown else {
-            let byIndex: Phrase = "as the operator, ask for this branch's highest address that was given out \(.byIndex)"
+            let byIndex: Phrase =
+                "as the operator, ask for this branch's highest address that was given out \(.byIndex)"
             // Restoring again cannot settle an earlier restore, which the backup itself holds.
             let isOnlyLastUnknown = restores.dropLast().allSatisfy { $0.skippedAddresses != nil }
             throw CofferError(
