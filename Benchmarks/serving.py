@@ -55,9 +55,9 @@ def grant(wallet: Wallet) -> str:
 
 
 @contextlib.contextmanager
-def serving(wallet: Wallet, token: str | None = None) -> Iterator[Server]:
+def serving(wallet: Wallet, token: str | None = None, *options: str) -> Iterator[Server]:
     token = token or grant(wallet)
-    command = [*wallet.command, "serve", "--listen", "127.0.0.1:0"]
+    command = [*wallet.command, "serve", "--listen", "127.0.0.1:0", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             yield Server(wallet, token, process)

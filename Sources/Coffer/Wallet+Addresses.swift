@@ -13,13 +13,11 @@ extension Wallet {
     /// The next unused addresses of an hd key, which no other call on any machine is given, and the first one's index.
     ///
     /// They follow the highest index that was ever recorded. A version that is disabled or rotated out gives none.
-    public func nextEthereumAddresses(of reference: String, count: Int = 1, as principal: Principal = .operator) throws
-        -> (
-            index: Int, addresses: [EthereumAddress]
-        )
-    {
-        let given = try engine.list(EthereumAddressRequest(of: reference, from: .next, count: count), as: principal)
-        return (given[0].index, given.map(\.address))
+    public func nextEthereumAddresses(
+        of reference: String, count: Int = 1, idempotencyKey: String? = nil, as principal: Principal = .operator
+    ) throws -> (index: Int, addresses: [EthereumAddress]) {
+        let listing = EthereumAddressRequest(of: reference, from: .next, count: count)
+        return try perform(AddressesRequest(listing), once: idempotencyKey, as: principal)
     }
 
     /// The key and path that have an address on record, or nil if there are none.
@@ -43,12 +41,11 @@ extension Wallet {
     ///
     /// They follow the highest index that was ever recorded. A version that is disabled or rotated out gives none.
     public func nextBitcoinAddresses(
-        on branch: BitcoinBranch, count: Int = 1, network: BitcoinNetwork = .mainnet,
+        on branch: BitcoinBranch, count: Int = 1, network: BitcoinNetwork = .mainnet, idempotencyKey: String? = nil,
         as principal: Principal = .operator
     ) throws -> (index: Int, addresses: [BitcoinAddress]) {
-        let given = try engine.list(
-            BitcoinAddressRequest(on: branch, from: .next, count: count, network: network), as: principal)
-        return (given[0].index, given.map(\.address))
+        let listing = BitcoinAddressRequest(on: branch, from: .next, count: count, network: network)
+        return try perform(AddressesRequest(listing), once: idempotencyKey, as: principal)
     }
 
     /// The descriptor that a branch is of, for a watch-only wallet. An account's has both of its branches.

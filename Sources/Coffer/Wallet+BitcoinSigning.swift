@@ -14,9 +14,9 @@ extension Wallet {
     /// is `badInput`, and one that it has signed already comes back as it is.
     public func sign(
         _ psbt: PSBT, with reference: String, options: BitcoinSigningOptions = BitcoinSigningOptions(),
-        as principal: Principal = .operator
+        idempotencyKey: String? = nil, as principal: Principal = .operator
     ) throws -> SignedPSBT {
-        try engine.perform(PSBTRequest(psbt, with: reference, options: options), as: principal)
+        try perform(PSBTRequest(psbt, with: reference, options: options), once: idempotencyKey, as: principal)
     }
 
     /// Signs a message for one of a key's addresses: by BIP-322 for `p2wpkh` and `p2tr`, and otherwise by BIP-137.
@@ -30,9 +30,11 @@ extension Wallet {
     /// Signs a PSBT off the caller's thread, since an enclave may wait for a person.
     public func sign(
         _ psbt: PSBT, with reference: String, options: BitcoinSigningOptions = BitcoinSigningOptions(),
-        as principal: Principal = .operator
+        idempotencyKey: String? = nil, as principal: Principal = .operator
     ) async throws -> SignedPSBT {
-        try await offloaded { try self.sign(psbt, with: reference, options: options, as: principal) }
+        try await offloaded {
+            try self.sign(psbt, with: reference, options: options, idempotencyKey: idempotencyKey, as: principal)
+        }
     }
 
     /// Signs a message off the caller's thread.

@@ -1,14 +1,14 @@
 import CofferSystem
 
 // Each call takes one session for each key that it needs. A signature is verified, and its journal entry durable,
-// before it is returned.
+// before it is returned. Under an `idempotencyKey`, a repeated call gives the first result and is not charged again.
 extension Wallet {
     /// Signs a transaction, by default with the key that its `from` names.
     public func sign(
         _ transaction: EthereumTransaction, with account: EthereumAccount = .sender,
-        guards: EthereumGuards = EthereumGuards(), as principal: Principal = .operator
+        guards: EthereumGuards = EthereumGuards(), idempotencyKey: String? = nil, as principal: Principal = .operator
     ) throws -> EthereumSignedTransaction {
-        try engine.perform(EthereumRequest(transaction, with: account, guards: guards), as: principal)
+        try perform(EthereumRequest(transaction, with: account, guards: guards), once: idempotencyKey, as: principal)
     }
 
     /// Signs all of the transactions, on all cores, or none. An error names the index of the one at fault.
@@ -22,27 +22,30 @@ extension Wallet {
     }
 
     /// Signs a personal message, under EIP-191.
-    public func sign(_ message: EthereumMessage, with account: EthereumAccount, as principal: Principal = .operator)
+    public func sign(
+        _ message: EthereumMessage, with account: EthereumAccount, idempotencyKey: String? = nil,
+        as principal: Principal = .operator
+    )
         throws
         -> EthereumSignature
     {
-        try engine.perform(EthereumRequest(message, with: account), as: principal)
+        try perform(EthereumRequest(message, with: account), once: idempotencyKey, as: principal)
     }
 
     /// Signs typed data, under EIP-712.
     public func sign(
         _ data: EthereumTypedData, with account: EthereumAccount, guards: EthereumGuards = EthereumGuards(),
-        as principal: Principal = .operator
+        idempotencyKey: String? = nil, as principal: Principal = .operator
     ) throws -> EthereumSignature {
-        try engine.perform(EthereumRequest(data, with: account, guards: guards), as: principal)
+        try perform(EthereumRequest(data, with: account, guards: guards), once: idempotencyKey, as: principal)
     }
 
     /// Signs an authorization, under EIP-7702.
     public func sign(
         _ authorization: EthereumAuthorization, with account: EthereumAccount,
-        guards: EthereumGuards = EthereumGuards(), as principal: Principal = .operator
+        guards: EthereumGuards = EthereumGuards(), idempotencyKey: String? = nil, as principal: Principal = .operator
     ) throws -> EthereumSignedAuthorization {
-        try engine.perform(EthereumRequest(authorization, with: account, guards: guards), as: principal)
+        try perform(EthereumRequest(authorization, with: account, guards: guards), once: idempotencyKey, as: principal)
     }
 }
 
@@ -50,9 +53,11 @@ extension Wallet {
     /// Signs a transaction off the caller's thread, since an enclave may wait for a person.
     public func sign(
         _ transaction: EthereumTransaction, with account: EthereumAccount = .sender,
-        guards: EthereumGuards = EthereumGuards(), as principal: Principal = .operator
+        guards: EthereumGuards = EthereumGuards(), idempotencyKey: String? = nil, as principal: Principal = .operator
     ) async throws -> EthereumSignedTransaction {
-        try await offloaded { try self.sign(transaction, with: account, guards: guards, as: principal) }
+        try await offloaded {
+            try self.sign(transaction, with: account, guards: guards, idempotencyKey: idempotencyKey, as: principal)
+        }
     }
 
     /// Signs all of the transactions or none, off the caller's thread.
@@ -66,25 +71,32 @@ extension Wallet {
     }
 
     /// Signs a personal message off the caller's thread.
-    public func sign(_ message: EthereumMessage, with account: EthereumAccount, as principal: Principal = .operator)
+    public func sign(
+        _ message: EthereumMessage, with account: EthereumAccount, idempotencyKey: String? = nil,
+        as principal: Principal = .operator
+    )
         async throws -> EthereumSignature
     {
-        try await offloaded { try self.sign(message, with: account, as: principal) }
+        try await offloaded { try self.sign(message, with: account, idempotencyKey: idempotencyKey, as: principal) }
     }
 
     /// Signs typed data off the caller's thread.
     public func sign(
         _ data: EthereumTypedData, with account: EthereumAccount, guards: EthereumGuards = EthereumGuards(),
-        as principal: Principal = .operator
+        idempotencyKey: String? = nil, as principal: Principal = .operator
     ) async throws -> EthereumSignature {
-        try await offloaded { try self.sign(data, with: account, guards: guards, as: principal) }
+        try await offloaded {
+            try self.sign(data, with: account, guards: guards, idempotencyKey: idempotencyKey, as: principal)
+        }
     }
 
     /// Signs an authorization off the caller's thread.
     public func sign(
         _ authorization: EthereumAuthorization, with account: EthereumAccount,
-        guards: EthereumGuards = EthereumGuards(), as principal: Principal = .operator
+        guards: EthereumGuards = EthereumGuards(), idempotencyKey: String? = nil, as principal: Principal = .operator
     ) async throws -> EthereumSignedAuthorization {
-        try await offloaded { try self.sign(authorization, with: account, guards: guards, as: principal) }
+        try await offloaded {
+            try self.sign(authorization, with: account, guards: guards, idempotencyKey: idempotencyKey, as: principal)
+        }
     }
 }

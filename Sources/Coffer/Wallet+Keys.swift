@@ -22,9 +22,11 @@ extension Wallet {
     /// Makes a key from the system's randomness. It is durable, and was unwrapped once, before this returns.
     @discardableResult
     public func makeKey(
-        named name: String, kind: Key.Kind = .single, isExportable: Bool = false, as principal: Principal = .operator
+        named name: String, kind: Key.Kind = .single, isExportable: Bool = false, idempotencyKey: String? = nil,
+        as principal: Principal = .operator
     ) throws -> Key {
-        try engine.perform(NewKeyRequest(name: name, kind: kind, isExportable: isExportable), as: principal)
+        try perform(
+            NewKeyRequest(name: name, kind: kind, isExportable: isExportable), once: idempotencyKey, as: principal)
     }
 
     /// Gives a name a new version, with a fresh key of the same kind. Older versions still sign, so that they can be

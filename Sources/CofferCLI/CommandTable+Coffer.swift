@@ -29,6 +29,7 @@ extension CommandTable {
         Section("People", [.userAdd, .userList, .userRemove, .freeze, .unfreeze]),
         Section("Policy", [.policySet, .policyShow, .policyUsage, .policyTest]),
         Section("Service", [.serve]),
+        Section("Requests", [.requestList, .requestShow, .requestSpeedUp, .requestCancel, .requestResume]),
         Section("Journal", [.journalList, .journalHead, .journalVerify, .journalReindex]),
         Section("Fixtures", [.fixturesRun, .fixturesRecord]),
         Section("Help", [.manual, .completions]),

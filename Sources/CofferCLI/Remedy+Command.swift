@@ -89,6 +89,8 @@ extension Remedy {
 
         // The service and fixtures.
         case .checkChain: "check --upstream and --chain-id"
+        case .findRequest: "run `coffer request list`"
+        case .resumeSends: "run `coffer request resume`"
         case .tlsCertificate: "--tls-cert"
         case .tlsKey: "--tls-key"
         case .clientAuthority: "--client-ca"

@@ -21,6 +21,8 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
         case exists
         /// Stored data fails its check, or comes from a newer Coffer.
         case damaged
+        /// The idempotency key was used for another request.
+        case conflict
     }
 
     /// The kind of failure.

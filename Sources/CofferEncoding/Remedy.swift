@@ -86,6 +86,8 @@ package enum Remedy: String, Sendable {
 
     // The service and fixtures.
     case checkChain = "check the node's URL and the chain's id"
+    case findRequest = "check its id against the list of requests"
+    case resumeSends = "resume sends"
     case tlsCertificate = "the certificate file"
     case tlsKey = "the key file"
     case clientAuthority = "the file of the clients' authority"

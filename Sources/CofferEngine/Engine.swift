@@ -1,3 +1,4 @@
+import CofferEncoding
 import CofferEthereum
 import CofferJournal
 import CofferRecords
@@ -9,12 +10,14 @@ package final class Engine: RequestEngine {
     let vault: Vault
     let authenticator: Authenticator
     package let limits: Limits
+    let outbox: Outbox
 
     package init(_ vault: Vault) {
         self.vault = vault
         authenticator = Authenticator(
             records: vault.records, journal: vault.journal, uses: ClientUses(in: vault.records))
         limits = Limits(journal: vault.journal)
+        outbox = Outbox(vault)
     }
 
     package var warnings: [Finding] { vault.warnings }
@@ -79,8 +82,11 @@ package final class Engine: RequestEngine {
         }
     }
 
-    package func sender(to node: any EthereumNode, guards: EthereumGuards) -> EthereumSender {
-        EthereumSender(engine: self, node: node, guards: guards)
+    package func sender(
+        to node: any EthereumNode, chainID: UInt256, guards: EthereumGuards, options: EthereumSender.Options,
+        report: @escaping @Sendable (CofferError?) -> Void
+    ) throws -> EthereumSender {
+        try EthereumSender(engine: self, node: node, chainID: chainID, guards: guards, options: options, report: report)
     }
 }
 

@@ -10,6 +10,8 @@ package final class RequestContext {
     /// Whether the manifest was just read for this principal, so that the next request to sign need not read it again.
     /// That is safe however long it waits, since its commit judges it by the manifest of that moment.
     var hasReadManifest: Bool = false
+    /// For a speed-up, a cancellation or the filling of a gap, the id of the send whose nonce it takes.
+    var replacedRequest: String?
     /// Told how far a long request has got.
     package var progress: ProgressHandler?
 

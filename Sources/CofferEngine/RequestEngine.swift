@@ -1,3 +1,4 @@
+import CofferEncoding
 import CofferEthereum
 import CofferRecords
 import CofferSystem
@@ -31,8 +32,12 @@ package protocol RequestEngine: Sendable {
     /// Uses a component as a request would, and throws what a request would meet. No key is unwrapped.
     func check(_ component: Component) throws
 
-    /// Sends transactions through a node.
-    func sender(to node: any EthereumNode, guards: EthereumGuards) -> EthereumSender
+    /// Sends transactions through a node, and follows the outbox there. `report` is told what keeps it from that, and
+    /// gets nil once nothing does.
+    func sender(
+        to node: any EthereumNode, chainID: UInt256, guards: EthereumGuards, options: EthereumSender.Options,
+        report: @escaping @Sendable (CofferError?) -> Void
+    ) throws -> EthereumSender
 }
 
 /// What must work for a request to be signed.

@@ -10,7 +10,11 @@ package protocol EthereumSignable: Sendable {
     static var journalAction: String { get }
     /// The transaction hash of the result, or nil if it is not a transaction.
     static func hash(of signed: Signed) -> Digest32?
+    /// The signature in a result.
+    static func signature(of signed: Signed) -> EthereumSignature
 
+    /// What is asked for, in one spelling, without a transaction's nonce, gas and fees.
+    var canonicalMembers: [JSON.Member] { get }
     /// The hash that the key signs.
     var digest: Digest32 { get }
     /// The signer that the request names, if it names one.

@@ -1,6 +1,12 @@
 import CofferEncoding
 import CofferSystem
 
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 /// One request and its one response. The server's thread and the handler's threads share it.
 package final class Exchange: Sendable {
     /// What the server is to do next.
@@ -26,7 +32,6 @@ package final class Exchange: Sendable {
         /// Resumes the connection. It is set while the connection is suspended.
         var resume: (@Sendable () -> Void)?
         var isAnswered: Bool = false
-        var hasExpired: Bool = false
         var expiry: (@Sendable (CofferError) -> Void)?
         /// The client's socket. It is nil once the request is over, since the descriptor may then be reused.
         var socket: Int32?
@@ -75,14 +80,10 @@ package final class Exchange: Sendable {
         advance(to: .respond(response))
     }
 
-    /// Runs `body` and returns true if the request is neither answered nor timed out. The exchange is locked meanwhile,
-    /// so `body` must not use it.
-    package func ifStillOpen(_ body: () -> Void) -> Bool {
-        state.withLock { state in
-            guard !state.isAnswered, !state.hasExpired else { return false }
-            body()
-            return true
-        }
+    /// Closes the connection without an answer, where any answer could be a false one. `error` goes to the log.
+    package func hangUp(because error: CofferError) {
+        state.withLock { if let socket = $0.socket { shutdown(socket, Int32(SHUT_RDWR)) } }
+        respond(.failure(error))
     }
 
     /// Has `answer` respond if the request times out, in place of the server's plain 503.
@@ -137,10 +138,7 @@ extension Exchange {
 
     /// Answers a request whose handler has run out of time.
     func expire(with error: CofferError) {
-        let expiry = state.withLock { state in
-            state.hasExpired = true
-            return state.expiry
-        }
+        let expiry = state.withLock { $0.expiry }
         // If the handler has its own answer to a timeout, only that is used. A plain failure could otherwise overtake a
         // response that another thread has just completed.
         if let expiry { expiry(error) } else { respond(.failure(error)) }

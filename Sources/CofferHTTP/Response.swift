@@ -50,6 +50,7 @@ extension CofferError {
         case .refused: 403
         case .notFound: 404
         case .exists: 409
+        case .conflict: 422
         case .failed, .locked, .damaged: 503
         }
     }

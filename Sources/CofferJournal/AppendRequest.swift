@@ -45,6 +45,8 @@ package enum TagSpace: UInt8 {
     case ethereumNonce, bitcoinCoin, key, change
     case searchTerm = 40
     case reindexed, archive
+    case request = 20
+    case requestList, idempotencyKey, identicalSend, sendingAccount, loss
 
     package func tag(_ bytes: [UInt8]) -> JournalTag { [rawValue] + bytes }
 }

@@ -82,6 +82,13 @@ package struct CheckedJournal: Sendable {
         }
     }
 
+    /// Up to `limit` tags of a range, both ends included, as the store lists them.
+    package func tags(from low: JournalTag, through high: JournalTag, descending: Bool, limit: Int) throws
+        -> [TaggedRow]
+    {
+        try reader.tags(from: low, through: high, descending: descending, limit: limit)
+    }
+
     /// The two neighbours between which `isNewer` becomes true; the older is nil if it would be entry 0.
     ///
     /// Entry `range.lowerBound` must not be newer, and entry `range.upperBound` must be. The search

@@ -134,7 +134,7 @@ package final class Journal: Sendable {
             "found": .string(found.description), "pinned": .string((pinned?.head ?? found).description),
         ]
         // The pin moves only once the entry is durable, so no rollback is accepted without its record.
-        try begin(with: [JournalDraft(.journalRepin, by: principal, details: details)])
+        try begin(with: [JournalDraft(.journalRepin, by: principal, details: details).markingLoss()])
     }
 
     /// Records that the system's clock shows the true time now. No limit reopens, and no token's grace changes.

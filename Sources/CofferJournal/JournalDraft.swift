@@ -47,6 +47,16 @@ package struct JournalDraft: Sendable {
         searchTerms = SearchTerm.all(in: object.memberList)
     }
 
+    /// Leads to the newest entry that records a loss of entries, or the operator's word that its harm is undone.
+    package static let lossTag: JournalTag = TagSpace.loss.tag([])
+
+    /// The draft as the record that entries before it were lost.
+    package func markingLoss() -> JournalDraft {
+        var draft = self
+        draft.tags.append(Self.lossTag)
+        return draft
+    }
+
     /// The draft as an object, for keeping it until the journal can take it.
     package func stored() throws -> JSON { try JSON(parsing: Array("{".utf8) + members + "}".utf8) }
 

@@ -1,3 +1,6 @@
+import CofferEncoding
+import CofferSecrets
+
 /// Signatures that have been made, and may not leave until their entries are durable. Only `Journal.commit` opens it.
 package struct Uncommitted<Value: Sendable>: ~Copyable {
     fileprivate let value: Value
@@ -6,6 +9,14 @@ package struct Uncommitted<Value: Sendable>: ~Copyable {
     package init(_ value: Value, entries: [JournalDraft]) {
         self.value = value
         self.entries = entries
+    }
+
+    /// The same, with the bytes that `encode` makes of the value in its first entry, encrypted, as `result`.
+    package func keeping(_ encode: (Value) -> [UInt8], under key: SymmetricKey) throws -> Uncommitted {
+        var entries = entries
+        let sealed = try encode(value).withUnsafeBytes { try key.seal($0) }
+        entries[0].annotations.append(JSON.Member("result", .string(sealed.base64)))
+        return Uncommitted(value, entries: entries)
     }
 }
 

@@ -28,7 +28,7 @@ package func serve(
         let node = try options.upstream.map { try HTTPNode(url: $0, timeout: options.upstreamTimeout) }
         let chainID = try node?.chainID(expecting: options.chainID) ?? options.chainID
         let service = try Service(
-            engine: open(), chainID: chainID, node: node, version: options.version,
+            engine: open(), chainID: chainID, node: node, sending: options.sending, version: options.version,
             log: Log(to: .standardError, wording: options.wording))
 
         let stop = try WakeupPipe()
@@ -44,6 +44,7 @@ package func serve(
             }
         }
         service.readiness.stop()
+        service.upstream?.sender.stop()
         service.log.event("stopped")
         service.log.flush()
     #else

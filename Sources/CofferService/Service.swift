@@ -1,5 +1,6 @@
 import CofferEncoding
 import CofferEngine
+import CofferEthereum
 import CofferHTTP
 import CofferRecords
 import CofferSystem
@@ -23,12 +24,26 @@ final class Service: RequestHandler {
     private let draining: Lock<Bool> = Lock(false)
     private let uncommitted: Lock<Int> = Lock(0)
 
-    init(engine: any RequestEngine, chainID: UInt256?, node: (any EthereumNode)?, version: String, log: Log) throws {
+    init(
+        engine: any RequestEngine, chainID: UInt256?, node: (any EthereumNode)?, sending: EthereumSender.Options,
+        version: String, log: Log
+    ) throws {
         self.engine = engine
         self.chainID = chainID
         self.version = version
         self.log = log
-        upstream = node.map { [workers] in Upstream(node: $0, engine: engine, chainID: chainID, workers: workers) }
+        if let node, let chainID {
+            let sender = try engine.sender(
+                to: node, chainID: chainID, guards: .leftToPolicy(onlyChain: chainID), options: sending
+            ) {
+                log.event(
+                    $0 == nil ? "up" : "down",
+                    .members(["check": "outbox", "message": $0.map { .string($0.description) }]))
+            }
+            upstream = Upstream(node: node, sender: sender, workers: workers)
+        } else {
+            upstream = nil
+        }
         readiness = try Readiness(of: engine, log: log)
         for warning in engine.warnings.map({ $0.worded(log.wording) }) {
             log.event(

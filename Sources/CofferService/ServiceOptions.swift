@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferEngine
 import CofferHTTP
 
 /// How `coffer serve` is to run.
@@ -15,6 +16,7 @@ package struct ServiceOptions: Sendable {
     /// How long a request may take to come, then to be worked on, and then to be fetched.
     package var timeout: Duration = .seconds(30)
     package var upstreamTimeout: Duration = .seconds(10)
+    package var sending: EthereumSender.Options = EthereumSender.Options()
 
     package init(address: ListenAddress, version: String, wording: @escaping Phrase.Wording) {
         self.wording = wording

@@ -8,7 +8,7 @@ import Testing
 private let refusal = CofferError(.refused, "no \u{1B}[2Jway", hint: "ask\nagain")
 
 @Suite struct OutputTests {
-    @Test(arguments: zip(CofferError.Code.allCases, [1, 2, 3, 4, 5, 6, 6, 7] as [Int32]))
+    @Test(arguments: zip(CofferError.Code.allCases, [1, 2, 3, 4, 5, 6, 6, 7, 6] as [Int32]))
     func `each kind of error has its exit code`(code: CofferError.Code, exit: Int32) {
         #expect(Transcript { _ in throw CofferError(code, "it failed", hint: "mend it") }.code == exit)
     }

@@ -31,9 +31,12 @@ def run(*command, **options):
     return result.stdout
 
 
-def test_a_payout_day_stops_at_the_policys_limits():
+def test_a_payout_day_stops_at_the_policys_limits_pays_a_retry_once_and_speeds_up_what_is_stuck():
     lines = run(sys.executable, EXAMPLES / "payout-day" / "run.py").splitlines()
     assert [line.split(": ")[1].split()[0] for line in lines[:5]] == ["paid", "paid", "refused", "paid", "refused"]
+    assert lines[5].split()[-1] == lines[0].split()[-1]
+    assert "base fee" in lines[6]
+    assert lines[8] == "the payee has 4.75 ether"
 
 
 def test_two_of_three_sign_a_spend_whose_change_is_proven():

@@ -29,6 +29,12 @@ groups:
         annotations:
           summary: Requests have waited for approval for half an hour. See `coffer request list --state waiting`.
 
+      - alert: CofferSendsNotMined
+        expr: max by (job) (coffer_outbox_oldest_age_seconds) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: A send has not been mined for a quarter of an hour. See `coffer request list --state sent`.
+
       - alert: CofferKeysWithoutBackup
         expr: max by (job) (coffer_keys_without_backup) > 0
         for: 1h

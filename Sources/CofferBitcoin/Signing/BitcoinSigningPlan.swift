@@ -15,6 +15,10 @@ public struct SignedPSBT: Sendable {
 
     /// The finished transaction, if every input is final.
     public var transaction: BitcoinTransaction? { psbt.transaction }
+
+    package init(psbt: PSBT, intent: BitcoinIntent, signedInputs: [Int], transactionID: String) {
+        (self.psbt, self.intent, self.signedInputs, self.transactionID) = (psbt, intent, signedInputs, transactionID)
+    }
 }
 
 /// The signatures that our key must add to a PSBT. Making a plan runs every safety check, and `assemble` puts the

@@ -25,6 +25,12 @@ extension Command {
         "--timeout", "SECONDS", "How long a request may take to come, and again to be answered (default: 30)")
     private static let upstreamTimeout: Parameter = .option(
         "--upstream-timeout", "SECONDS", "How long the node may take over a call (default: 10)")
+    private static let pollInterval: Parameter = .option(
+        "--poll-interval", "SECONDS", "The pause between two looks at the sends that are not final (default: 2)")
+    private static let confirmations: Parameter = .option(
+        "--confirmations", "N", "How many blocks make a send final, its own included (default: 12)")
+    private static let speedUpAfter: Parameter = .option(
+        "--speed-up-after", "SECONDS", "Raise the fees of a send that has waited this long, which changes its hash")
 
     static let serve: Command = Command(
         "serve", summary: "Sign for clients over HTTP, as far as the policy allows",
@@ -38,7 +44,7 @@ extension Command {
             """,
         parameters: [
             listen, chainID, upstream, upstreamFile, tlsCertificate, tlsKey, clientCA, plainHTTP, timeout,
-            upstreamTimeout,
+            upstreamTimeout, pollInterval, confirmations, speedUpAfter,
         ],
         exclusive: [[upstream, upstreamFile], [tlsCertificate, plainHTTP]],
         example: "coffer serve --listen 127.0.0.1:8545 --chain-id 1"
@@ -84,6 +90,22 @@ extension Command {
             }
         if let seconds = try call.integer(timeout, in: 1...3600) { options.timeout = .seconds(seconds) }
         if let seconds = try call.integer(upstreamTimeout, in: 1...3600) { options.upstreamTimeout = .seconds(seconds) }
+        if options.upstream == nil, let stray = [pollInterval, confirmations, speedUpAfter].first(where: call.has) {
+            throw call.command.misuse("\(stray.name) has no use without a node", hint: "give --upstream too")
+        }
+        if let pause = try seconds(pollInterval, of: call) { options.sending.pollInterval = pause }
+        if let count = try call.integer(confirmations, in: 1...100_000) { options.sending.confirmations = count }
+        options.sending.speedUpAfter = try seconds(speedUpAfter, of: call)
         return options
+    }
+
+    private static func seconds(_ parameter: Parameter, of call: Invocation) throws -> Duration? {
+        try call[parameter].map { text in
+            guard let seconds = Double(text), (0.01...86_400).contains(seconds) else {
+                throw call.command.misuse(
+                    "\(parameter.name) cannot be \(text.quoted)", hint: "give a number of seconds from 0.01 to 86400")
+            }
+            return .seconds(seconds)
+        }
     }
 }

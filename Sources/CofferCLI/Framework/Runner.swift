@@ -96,7 +96,7 @@ extension CofferError.Code {
         case .badInput: 3
         case .refused: 4
         case .locked: 5
-        case .notFound, .exists: 6
+        case .notFound, .exists, .conflict: 6
         case .damaged: 7
         }
     }

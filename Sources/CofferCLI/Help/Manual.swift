@@ -91,6 +91,7 @@ extension CofferError.Code {
         case .locked: "The passphrase is wrong or missing, or the enclave or keychain cannot be used"
         case .notFound: "There is no such wallet, key or file"
         case .exists: "The name or file is taken"
+        case .conflict: "The idempotency key was used for another request"
         case .damaged: "A wallet, backup or sealed data fails its check, or comes from a newer Coffer"
         }
     }

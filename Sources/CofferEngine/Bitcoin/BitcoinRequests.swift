@@ -42,6 +42,8 @@ package struct PSBTRequest: SigningRequest {
             try vault.records.recordChange(of: plan.intent, signedBy: job.subject.keys)
             // The account records only save later sessions, so no signature is lost for want of them.
             try? vault.accounts.recordAccounts(accounts)
+        } payload: {
+            RequestPayload(plan.intent, key: keys.records[0].key.name)
         }
     }
 }

@@ -21,6 +21,7 @@ package struct JSONChange: Request {
         case enableKey = "key.enable"
         case deleteKey = "key.delete"
         case unfreeze = "wallet.unfreeze"
+        case resumeSends = "request.resume"
 
         /// The members that it takes beside `action`.
         package var fields: [String] {
@@ -32,7 +33,7 @@ package struct JSONChange: Request {
             case .addUser: ["name", "role", "sshKeys"]
             case .disableKey, .enableKey: ["key"]
             case .deleteKey: ["key", "withoutBackup"]
-            case .unfreeze: []
+            case .unfreeze, .resumeSends: []
             }
         }
     }
@@ -95,6 +96,7 @@ package struct JSONChange: Request {
             let request = try KeyStateRequest.delete(
                 text("key"), withoutBackup: fields["withoutBackup"]?.bool() ?? false)
             return try context.describeKey(context.perform(request)[0], state: "deleted")
+        case .resumeSends: return ["wereHeld": .bool(try context.perform(ResumeSendsRequest()))]
         case .unfreeze:
             try context.perform(UnfreezeRequest())
             return ["frozen": .null]

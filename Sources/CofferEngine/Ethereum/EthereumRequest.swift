@@ -20,8 +20,12 @@ package struct EthereumRequest<Payload: EthereumSignable>: SigningRequest {
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<Payload.Signed> {
-        try EthereumPlanner(account: account, guards: guards, context: context).plan([payload], in: snapshot) { _ in nil
+        var plan = try EthereumPlanner(account: account, guards: guards, context: context)
+            .plan([payload], in: snapshot) { _ in nil }
+        if case .ethereum(let intent) = plan.jobs[0].subject.intent {
+            plan.payload = { RequestPayload(payload, from: intent.from) }
         }
+        return plan
     }
 }
 

@@ -1,58 +1,56 @@
 import CofferEncoding
 import CofferEthereum
 
-/// A way to an Ethereum node's JSON-RPC. Threads may use it at once.
-package protocol EthereumNode: Sendable {
-    /// The longest that `post` takes.
-    var timeout: Duration { get }
-
-    /// Its error is a `NodeFailure`.
-    func post(_ request: JSON) throws -> JSON
+/// A way to an Ethereum node's JSON-RPC. Threads use it at once.
+public protocol EthereumNode: Sendable {
+    /// Posts a JSON-RPC request, and returns the body of the answer. It must return or throw within a bounded time.
+    ///
+    /// Unless `mayRepeat`, the request must not be sent a second time, even if its connection breaks.
+    func post(_ request: [UInt8], mayRepeat: Bool) throws -> [UInt8]
 }
 
 /// Why a call of the node has no result.
 package struct NodeFailure: Error {
     package let error: CofferError
-    /// Whether the node may have acted on the call all the same.
-    package let mayHaveArrived: Bool
     /// The node's own error object, if it gave one.
     package let answer: JSON?
 
-    package init(_ error: CofferError, mayHaveArrived: Bool) {
-        (self.error, self.mayHaveArrived, answer) = (error, mayHaveArrived, nil)
+    fileprivate init(_ error: CofferError) {
+        (self.error, answer) = (error, nil)
     }
 
     fileprivate init(answer: JSON) {
-        let words = answer["message"]?.string.map { String($0.prefix(200)).printable } ?? "it gave no reason"
-        (mayHaveArrived, self.answer) = (Self.isInconclusive(code: answer["code"], words: words), answer)
+        self.answer = answer
         error = CofferError(
-            .failed, "the node \(mayHaveArrived ? "failed" : "refused"): \(words)", hint: "see the node's own error")
+            .failed, "the node refused: \(Self.words(of: answer) ?? "it gave no reason")",
+            hint: "see the node's own error")
     }
 
-    /// Whether an error tells of the node's own trouble, or of a gateway's, and so is no verdict on the call. Many put
-    /// everything under -32000, so the words count too.
-    private static func isInconclusive(code: JSON?, words: String) -> Bool {
-        guard case .number(let digits)? = code, let code = Int(digits) else { return true }
-        if [-32002, -32603, 408].contains(code) || (500..<600).contains(code) { return true }
-        let signs: Set<Substring> = [
-            "timeout", "timed", "deadline", "canceled", "cancelled", "internal", "unavailable", "connection", "gateway",
-            "eof",
-        ]
-        return !signs.isDisjoint(with: words.lowercased().split { !$0.isLetter })
+    var words: String? { answer.flatMap(Self.words) }
+    var verdict: Verdict? { words.flatMap(Verdict.init(words:)) }
+
+    private static func words(of answer: JSON) -> String? {
+        answer["message"]?.string.map { String($0.prefix(300)).printable }
     }
 
-    fileprivate static let garbled: NodeFailure = NodeFailure(
-        CofferError(.failed, "the node's answer is not what JSON-RPC prescribes", hint: "check the node's URL"),
-        mayHaveArrived: true)
+    static let garbled: NodeFailure = NodeFailure(
+        CofferError(.failed, "the node's answer is not what JSON-RPC prescribes", hint: "check the node's URL"))
+}
+
+extension SizeLimit {
+    package static let nodeAnswer: SizeLimit = SizeLimit("the node's answer", mebibytes: 16)
 }
 
 extension EthereumNode {
+    package typealias Call = (method: String, params: JSON)
+
+    /// Its error is a `NodeFailure`.
     package func call(_ method: String, _ params: JSON = []) throws -> JSON {
         try call([(method, params)])[0].get()
     }
 
     /// Makes the calls in one request, and gives their results in the same order.
-    package func call(_ calls: [(method: String, params: JSON)]) throws -> [Result<JSON, NodeFailure>] {
+    package func call(_ calls: [Call]) throws -> [Result<JSON, NodeFailure>] {
         let requests = calls.enumerated().map { index, call -> JSON in
             ["jsonrpc": "2.0", "id": .integer(index + 1), "method": .string(call.method), "params": call.params]
         }
@@ -60,8 +58,9 @@ extension EthereumNode {
             if case .object(let members) = reply["error"] { return .failure(NodeFailure(answer: .object(members))) }
             return reply["result"].map(Result.success) ?? .failure(.garbled)
         }
-        guard calls.count > 1 else { return [result(of: try post(requests[0]))] }
-        let answer = try post(.array(requests))
+        let mayRepeat = !calls.contains { $0.method == "eth_sendRawTransaction" }
+        guard calls.count > 1 else { return [result(of: try answer(to: requests[0], mayRepeat: mayRepeat))] }
+        let answer = try answer(to: .array(requests), mayRepeat: mayRepeat)
         // A node that takes no batches, or none so long, says so once.
         guard let replies = answer.array else {
             _ = try result(of: answer).get()
@@ -77,6 +76,34 @@ extension EthereumNode {
         return results
     }
 
+    /// Makes any number of calls, in batches of a size that public nodes take. It stops at the first batch that gets no
+    /// answer, and the calls from there on have that failure.
+    func callAll(_ calls: [Call]) -> [Result<JSON, NodeFailure>] {
+        var (results, size) = ([Result<JSON, NodeFailure>](), 50)
+        while results.count < calls.count {
+            let batch = Array(calls[results.count...].prefix(size))
+            do {
+                let answers = try call(batch)
+                // geth answers a batch that is too long with one error in an array.
+                let isCutShort = answers.contains { if case .failure(let f) = $0 { f.answer == nil } else { false } }
+                if isCutShort, size > 1 { size = 1 } else { results += answers }
+            } catch let failure as NodeFailure where failure.answer != nil && size > 1 {
+                size = 1
+            } catch {
+                results += repeatElement(
+                    .failure(error as? NodeFailure ?? .garbled), count: calls.count - results.count)
+            }
+        }
+        return results
+    }
+
+    private func answer(to request: JSON, mayRepeat: Bool) throws -> JSON {
+        let body: [UInt8]
+        do { body = try post(request.bytes, mayRepeat: mayRepeat) } catch { throw NodeFailure(CofferError(error)) }
+        guard let json = try? JSON(parsing: body, limit: .nodeAnswer) else { throw NodeFailure.garbled }
+        return json
+    }
+
     /// The node's chain id, which must be the expected one if there is any.
     package func chainID(expecting expected: UInt256?) throws -> UInt256 {
         let actual: UInt256
@@ -89,18 +116,18 @@ extension EthereumNode {
         return actual
     }
 
-    /// How many transactions of an account the node has, mined or ready to be.
-    func pendingCount(of account: EthereumAddress) throws -> UInt64 {
-        let count = try quantity(call("eth_getTransactionCount", [.address(account), "pending"])).uint64
-        guard let count, count < .max else { throw NodeFailure.garbled }
-        return count
+    /// How many transactions of an account are mined or, with `pending`, are ready to be.
+    func count(of account: EthereumAddress, pending: Bool) throws -> UInt64 {
+        try number(call("eth_getTransactionCount", [.address(account), pending ? "pending" : "latest"]))
     }
 
-    func has(transaction hash: String) throws -> Bool {
-        try call("eth_getTransactionByHash", [.string(hash)]) != .null
+    /// A block's number or a nonce, small enough that counting on from it cannot overflow.
+    func number(_ json: JSON?) throws -> UInt64 {
+        guard let number = try quantity(json ?? .null).uint64, number < 1 << 62 else { throw NodeFailure.garbled }
+        return number
     }
 
-    fileprivate func quantity(_ json: JSON) throws -> UInt256 {
+    func quantity(_ json: JSON) throws -> UInt256 {
         guard let value = try? JSONField(json).quantity() else { throw NodeFailure.garbled }
         return value
     }
@@ -108,6 +135,8 @@ extension EthereumNode {
 
 struct NodeFeeOracle: FeeOracle {
     let node: any EthereumNode
+    /// The gas to use if the node will not estimate it.
+    var fallbackGas: UInt256?
 
     func baseFee() throws -> UInt256? {
         let fee = try node.call("eth_getBlockByNumber", ["latest", false])["baseFeePerGas"] ?? .null
@@ -125,5 +154,13 @@ struct NodeFeeOracle: FeeOracle {
 
     func gasPrice() throws -> UInt256 { try node.quantity(node.call("eth_gasPrice")) }
     func blobBaseFee() throws -> UInt256 { try node.quantity(node.call("eth_blobBaseFee")) }
-    func gas(for call: JSON) throws -> UInt256 { try node.quantity(node.call("eth_estimateGas", [call])) }
+
+    func gas(for call: JSON) throws -> UInt256 {
+        do {
+            return try node.quantity(node.call("eth_estimateGas", [call]))
+        } catch let failure as NodeFailure {
+            guard let fallbackGas, failure.answer != nil else { throw failure }
+            return fallbackGas
+        }
+    }
 }

@@ -1,126 +1,131 @@
 import CofferEncoding
-import CofferEthereum
 import CofferJournal
 import CofferStorage
-import CofferSystem
 
-#if canImport(Glibc)
-    import Glibc
-#else
-    import Darwin
-#endif
-
-/// The nonces of one account on one chain, as the node and the journal have them together.
-///
-/// The entry of a signature takes the account's turn, and the entry of the node's answer ends it. A turn whose end is
-/// never written, because the node or the signer fell silent, ends when the node shows the transaction or after
-/// `patience`. Three tags lead to these entries: the last of the account, the last of its highest nonce, and the last
-/// of each nonce.
-struct Nonces {
-    /// Another signer took the account's turn first.
+/// Which nonces of an account are taken. Every entry that changes this holds all of it.
+struct Nonces: Sendable {
+    /// Another send took the nonce first, or one before it was not committed.
     struct Overtaken: Error {}
 
-    /// A nonce that is free as long as the account's last entry is still the one that was seen.
-    ///
-    /// One that the client chose waits for nobody, and is marked only once the node has accepted it: a replacement
-    /// that is refused must not free the nonce.
-    struct Turn {
-        let nonce: UInt64
-        /// Unless the nonce was chosen, the account's own tag comes first.
-        fileprivate let tags: [JournalTag]
-        fileprivate var lastSequence: Int?
-        fileprivate var isChosen: Bool = false
+    static let member: String = "nonces"
 
-        var taking: [any AppendPrecondition] {
-            isChosen ? [] : [Tagging(tags: tags) { [lastSequence] in $0?.head.sequence == lastSequence }]
-        }
+    let account: SendingAccount
+    /// One past the highest nonce that was given out in turn.
+    private(set) var next: UInt64 = 0
+    /// The nonces of the sends that are not final.
+    private(set) var open: RangeSet<UInt64> = RangeSet()
+    /// The nonces below `next` that failed sends gave back.
+    private(set) var free: RangeSet<UInt64> = RangeSet()
+    /// The nonces from `next` up that clients chose before there was an outbox.
+    private var chosenEarlier: RangeSet<UInt64> = RangeSet()
 
-        func ending(hash: String, isAccepted: Bool) -> [any AppendPrecondition] {
-            guard !isChosen else { return isAccepted ? [Tagging(tags: tags) { _ in true }] : [] }
-            return [Tagging(tags: tags) { $0?.hash == hash }]
-        }
+    /// The nonce for the next send. `count` is how many transactions the node knows of, which may be too few.
+    func first(from count: UInt64, skipping reserved: Set<UInt64> = []) -> UInt64 {
+        let freed = free.ranges.joined().first { $0 >= count && !reserved.contains($0) }
+        var nonce = freed ?? max(next, count)
+        while open.contains(nonce) || chosenEarlier.contains(nonce) || reserved.contains(nonce) { nonce += 1 }
+        return nonce
     }
 
-    /// Tags an entry, if the newest entry under the first of the tags is still the expected one.
-    private struct Tagging: AppendPrecondition {
-        let tags: [JournalTag]
-        let isExpected: @Sendable (JournalEntry?) -> Bool
+    /// The free nonces that hold up later sends.
+    var gaps: [UInt64] { free.ranges.joined().filter { $0 < open.ranges.last?.lowerBound ?? 0 } }
 
-        func check(_ drafts: inout [JournalDraft], in commit: JournalCommit) throws {
-            let newest = try commit.newestEntry(tagged: tags[0])
-            guard isExpected(newest?.has(tags[0]) == true ? newest : nil) else { throw Overtaken() }
-            drafts[0].annotations.append(JSON.Member("tags", .strings(tags.map(\.hex))))
-            drafts[0].tags += tags
-        }
+    /// Returns whether the nonce is ours to give to another send if this one fails.
+    mutating func take(_ nonce: UInt64, inTurn: Bool) -> Bool {
+        let isOurs = inTurn || free.contains(nonce) || nonce >= next && !chosenEarlier.contains(nonce)
+        open.insert(contentsOf: nonce..<nonce + 1)
+        free.remove(contentsOf: nonce..<nonce + 1)
+        if inTurn { next = max(next, nonce + 1) }
+        return isOurs
     }
 
-    private static let journalPauseMicroseconds: UInt32 = 2000
-    /// While it waits, a signer looks at the journal this many times for each time that it asks the node.
-    private static let looksPerQuestion: Int = 100
-
-    private let account: EthereumAddress
-    private let journal: Journal
-    private let node: any EthereumNode
-    private let lastTag: JournalTag
-
-    init(of account: EthereumAddress, onChain chainID: UInt256, in journal: Journal, node: any EthereumNode) {
-        self.account = account
-        self.journal = journal
-        self.node = node
-        lastTag = TagSpace.send.tag([UInt8(chainID.minimalBytes.count)] + chainID.minimalBytes + account.bytes)
+    /// The send at this nonce has failed.
+    mutating func giveUp(_ nonce: UInt64, freeing: Bool) {
+        open.remove(contentsOf: nonce..<nonce + 1)
+        if freeing, nonce < next { free.insert(contentsOf: nonce..<nonce + 1) }
     }
 
-    private var highestTag: JournalTag { lastTag + [0] }
-    private func tag(of nonce: UInt64) -> JournalTag { lastTag + nonce.bigEndianBytes }
-
-    func chosen(_ nonce: UInt64) -> Turn { Turn(nonce: nonce, tags: [tag(of: nonce)], isChosen: true) }
-
-    /// Waits until no send is under way. Nil if `isWanted` ends first.
-    ///
-    /// One that has waited need not ask the node again, so it is quicker than the signer whose turn just ended.
-    func nextTurn(while isWanted: () -> Bool) throws -> Turn? {
-        while isWanted() {
-            let count = try node.pendingCount(of: account)
-            for _ in 0..<Self.looksPerQuestion {
-                let found = try entries(tagged: [lastTag, highestTag, tag(of: count)])
-                if let last = found[0], last.outcome == .signed, count <= last.nonce, isRecent(last) {
-                    usleep(Self.journalPauseMicroseconds)
-                    continue
-                }
-                let next = found[1].map { $0.outcome == .refused ? $0.nonce : $0.nonce + 1 } ?? 0
-                var nonce = try count >= next || isLost(count, found[2]) ? count : next
-                // Past the highest that was given out, only nonces that clients chose are taken.
-                while nonce >= next, nonce < .max,
-                    let entry = try entries(tagged: [tag(of: nonce)])[0],
-                    try !isLost(nonce, entry)
-                {
-                    nonce += 1
-                }
-                let tags = [lastTag, tag(of: nonce)] + (nonce >= next ? [highestTag] : [])
-                return isWanted() ? Turn(nonce: nonce, tags: tags, lastSequence: found[0]?.head.sequence) : nil
-            }
-        }
-        return nil
-    }
-
-    private func entries(tagged tags: [JournalTag]) throws -> [JournalEntry?] {
-        try zip(tags, journal.reader.entries(tagged: tags)).map { $1?.has($0) == true ? $1 : nil }
-    }
-
-    /// Whether the nonce that the node waits for will never come. If it is only slow to count, nothing is lost.
-    private func isLost(_ nonce: UInt64, _ entry: JournalEntry?) throws -> Bool {
-        // With no entry it was not given out here, and the count may only be old.
-        guard let entry else { return try node.pendingCount(of: account) == nonce }
-        guard entry.outcome != .refused, let hash = entry.hash else { return true }
-        return try !isRecent(entry) && !node.has(transaction: hash)
-    }
-
-    /// Within twice the node's timeout: time enough to commit and send. A clock that was set back cannot stretch it.
-    private func isRecent(_ entry: JournalEntry) -> Bool {
-        .milliseconds(abs(WallClock.milliseconds - entry.milliseconds)) < node.timeout * 2
+    /// This nonce, and so every one before it, is mined for good.
+    mutating func settle(_ nonce: UInt64) {
+        open.remove(contentsOf: nonce..<nonce + 1)
+        free.remove(contentsOf: 0..<nonce + 1)
+        chosenEarlier.remove(contentsOf: 0..<nonce + 1)
+        next = max(next, nonce + 1)
     }
 }
 
-extension JournalEntry {
-    fileprivate var nonce: UInt64 { content["intent"]?["nonce"].flatMap { try? JSONField($0).integer() } ?? 0 }
+extension Nonces {
+    var stored: JSON {
+        func ranges(_ set: RangeSet<UInt64>) -> JSON {
+            .array(set.ranges.map { ["from": .integer($0.lowerBound), "until": .integer($0.upperBound)] })
+        }
+        return .members([
+            "account": account.stored, "next": .integer(next), "open": ranges(open), "free": ranges(free),
+            "chosenEarlier": chosenEarlier.isEmpty ? nil : ranges(chosenEarlier),
+        ])
+    }
+
+    init(stored field: JSONField) throws {
+        let fields = try field.object()
+        func ranges(_ name: String) throws -> RangeSet<UInt64> {
+            let ranges = try fields[name]?.map { field -> Range<UInt64> in
+                let (range, start) = (try field.object(), try field.object().required("from").integer(UInt64.self))
+                return start..<max(start, try range.required("until").integer())
+            }
+            return RangeSet(ranges ?? [])
+        }
+        try self.init(
+            account: SendingAccount(stored: fields.required("account")), next: fields.required("next").integer(),
+            open: ranges("open"), free: ranges("free"), chosenEarlier: ranges("chosenEarlier"))
+    }
+
+    init?(in entry: JournalEntry?) throws {
+        guard let entry, entry.content[Self.member] != nil else { return nil }
+        self = try entry.read { try Nonces(stored: $0.required(Self.member)) }
+    }
+
+    /// The nonces of an account that the outbox has never sent for.
+    ///
+    /// Before there was an outbox, the journal tagged the entry of an account's highest nonce, and one for each nonce.
+    /// Those transactions may still be on their way, so their nonces stay taken unless the node refused them.
+    init(firstOf account: SendingAccount, count: UInt64, in journal: CheckedJournal) throws {
+        self.init(account: account)
+        let prefix = TagSpace.send.tag(account.bytes)
+        func sent(_ tags: [JournalTag]) throws -> [(nonce: UInt64, isRefused: Bool)] {
+            try zip(tags, journal.entries(tagged: tags)).compactMap { tag, entry in
+                guard let entry, entry.has(tag), let nonce = entry.content["intent"]?["nonce"] else { return nil }
+                return (min(try JSONField(nonce).integer(), .max - 1), entry.outcome == .refused)
+            }
+        }
+        if let highest = try sent([prefix + [0]]).first { next = highest.nonce + (highest.isRefused ? 0 : 1) }
+        let chosen = try journal.tags(
+            from: prefix + max(next, count).bigEndianBytes, through: prefix + UInt64.max.bigEndianBytes,
+            descending: false, limit: 4096)
+        for send in try sent(chosen.map(\.tag)) where !send.isRefused {
+            chosenEarlier.insert(contentsOf: send.nonce..<send.nonce + 1)
+        }
+    }
+}
+
+/// The nonces of every account that has a send in the outbox. They are folded from the chain, so a store that hides a
+/// row cannot make the outbox forget a send, or give its nonce away.
+struct OpenAccounts: JournalState {
+    var head: JournalHead = .empty
+    private(set) var nonces: [SendingAccount: Nonces] = [:]
+
+    var size: Int { nonces.count }
+
+    var checkpoint: [JSON.Member] {
+        nonces.isEmpty ? [] : [JSON.Member("outbox", .array(nonces.values.map(\.stored)))]
+    }
+
+    mutating func apply(_ entry: JournalEntry) throws {
+        guard let changed = try Nonces(in: entry) else { return }
+        nonces[changed.account] = changed.open.isEmpty ? nil : changed
+    }
+
+    mutating func restore(from checkpoint: JSONFields) throws {
+        nonces = [:]
+        for each in try checkpoint["outbox"]?.map(Nonces.init(stored:)) ?? [] { nonces[each.account] = each }
+    }
 }

@@ -8,6 +8,8 @@ package struct SigningPlan<Signed: Sendable> {
     let jobs: [SigningJob<Signed>]
     /// Writes those records. It runs only once the request is authorized, so a refused one leaves nothing behind.
     var record: () throws -> Void = {}
+    /// What is asked for, in the form in which people approve it; nil for a kind of request that has none.
+    var payload: () -> RequestPayload? = { nil }
 }
 
 /// The one way from a request to its signatures: plan, authorize, sign, verify, commit.
@@ -63,6 +65,18 @@ package struct SigningRun<Signed: Sendable> {
             return try context.journal.commit(
                 signed.verified(range, for: context.principal), if: preconditions + [authorization.part(range)])
         }
+    }
+
+    /// Begins one commit that also keeps what `encode` makes of the results. `write` runs once they are authorized.
+    func commit(
+        if preconditions: [any AppendPrecondition], keeping encode: ([Signed]) -> [UInt8],
+        then write: any AppendPrecondition
+    ) throws -> Promise<Result<[Signed], any Error>> {
+        let result = Promise<Result<[Signed], any Error>>()
+        context.journal.commit(
+            try verified().keeping(encode, under: context.vault.resultKey), if: preconditions + [authorization, write],
+            completion: result.fulfil)
+        return result
     }
 
     /// The same in one commit, without waiting for it. If this throws, `completion` is not called.

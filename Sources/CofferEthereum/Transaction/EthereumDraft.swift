@@ -13,12 +13,28 @@ package protocol FeeOracle {
 }
 
 /// The object of `eth_sendTransaction`: a transaction that may still lack its nonce, gas and fees.
-package struct EthereumDraft: Sendable {
+public struct EthereumDraft: Sendable {
     package let from: EthereumAddress
     package let hasNonce: Bool
     /// The transaction with zero for whatever is missing.
     package let outline: EthereumTransaction
     private let fields: JSONFields
+
+    /// A payment or a call whose nonce, gas and fees are left to the node.
+    public init(
+        chainID: UInt256, from: EthereumAddress, to: EthereumAddress?, value: EthereumAmount = .zero, data: [UInt8] = []
+    ) throws {
+        let json = JSON.members([
+            "chainId": .quantity(chainID), "from": .address(from), "to": to.map(JSON.address),
+            "value": .quantity(value.wei), "data": .prefixedHex(data),
+        ])
+        try self.init(json: JSONField(json))
+    }
+
+    /// Reads the JSON object, which must have `from` and `chainId`.
+    public init(parsing json: [UInt8]) throws {
+        try self.init(json: JSONField(JSON(parsing: json)))
+    }
 
     /// Validates the whole object, so that a malformed request is refused before any call to a node.
     package init(json: JSONField) throws {

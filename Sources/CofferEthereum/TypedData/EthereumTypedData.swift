@@ -56,6 +56,9 @@ public struct EthereumTypedData: Sendable {
     // The domain and the message, both validated, and cut to the number of values that an inspection shows.
     let domain: JSON
     let message: JSON
+    /// All that is signed, as `init(json:)` reads it.
+    var source: JSON { whole() }
+    private let whole: @Sendable () -> JSON
 
     /// Makes typed data from Swift values. `types` gives each struct's members in order, with their Solidity types.
     ///
@@ -137,6 +140,12 @@ public struct EthereumTypedData: Sendable {
         digest = Keccak256.hash([0x19, 0x01] + separator + contents)
         self.primaryType = primaryType
         let (domain, message) = (signed.domain.json, signed.message.json)
+        whole = {
+            let types = types.map { name, members in
+                JSON.Member(name, .array(members.map { ["name": .string($0.name), "type": .string($0.type)] }))
+            }
+            return ["types": .object(types), "primaryType": .string(primaryType), "domain": domain, "message": message]
+        }
         self.domain = domain.abridged(to: EthereumInspection.rowLimit + 1)
         self.message = message.abridged(to: EthereumInspection.rowLimit + 1)
         isPermit = hasher.references(of: primary).contains { Self.namesPermit(schema.structs[$0].name) }

@@ -25,14 +25,11 @@ struct CallFailure: Error {
         case let failure as CallFailure: self = failure
         case let failure as NodeFailure:
             self = failure.answer.map { CallFailure(cause: failure.error, json: $0) } ?? CallFailure(failure.error)
-        case let unknown as EthereumSender.UnknownOutcome:
-            var json = CallFailure(unknown.error).json
-            json["data"]?["hash"] = .prefixedHex(unknown.hash.bytes)
-            self.init(cause: unknown.error, json: json)
+        case let doubt as EthereumSender.InDoubt: self.init(doubt.error)
         default:
             let cause = CofferError(error)
             switch cause.code {
-            case .usage, .badInput, .notFound, .exists: self.init(cause, code: -32602)
+            case .usage, .badInput, .notFound, .exists, .conflict: self.init(cause, code: -32602)
             case .refused: self.init(cause, code: -32003)
             case .failed, .locked, .damaged: self.init(cause, code: -32603)
             }

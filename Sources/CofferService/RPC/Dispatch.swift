@@ -26,6 +26,7 @@ extension Service {
             let error = CofferError(.badInput, "the batch is empty", hint: "send at least one call")
             return Replies.response(CallFailure(error, code: CallFailure.invalidRequest))
         }
+        let key = try request.idempotencyKey()
         try request.exchange.hold(atLeast: calls.count * Replies.usualSize)
         let plans = calls.map { plan($0, asGeth: asGeth) }
         // Only the journal can show that the manifest was rolled back. A signature's commit asks it; other calls do here.
@@ -37,7 +38,7 @@ extension Service {
         }
         let replies = Replies(
             to: request.exchange, slots: plans.map(\.slot), isBatch: document.array != nil, metrics: metrics)
-        start(plans.map(\.work), as: request.principal, replying: replies)
+        start(plans.map(\.work), key: key, as: request.principal, replying: replies)
         return nil
     }
 
@@ -49,9 +50,11 @@ extension Service {
             return (Replies.Slot(id: Call.id(of: json), method: "invalid"), .done(.failure(error)))
         }
         if let method = Method(rawValue: call.method) {
-            let slot = Replies.Slot(id: json["id"], method: method.rawValue)
+            var slot = Replies.Slot(id: json["id"], method: method.rawValue)
             do {
-                return (slot, try work(of: method, call, asGeth: asGeth))
+                let work = try work(of: method, call, asGeth: asGeth)
+                if case .send = work { slot.isSend = true }
+                return (slot, work)
             } catch {
                 return (slot, .done(.failure(error)))
             }
@@ -64,18 +67,18 @@ extension Service {
         return (Replies.Slot(id: json["id"], method: "unknown"), .done(.failure(failure)))
     }
 
-    private func start(_ works: [Work], as principal: Principal, replying replies: Replies) {
+    private func start(_ works: [Work], key: IdempotencyKey?, as principal: Principal, replying replies: Replies) {
         var signings: [(index: Int, sign: Work.Signing)] = []
         var listings: [Int] = []
         var passed: [(index: Int, call: Call)] = []
-        var sends: [(index: Int, draft: EthereumDraft)] = []
+        var sends: [(index: Int, draft: EthereumDraft, key: IdempotencyKey?)] = []
         for (index, work) in works.enumerated() {
             switch work {
             case .done(let result): replies.set(index, to: result)
             case .sign(let sign): signings.append((index, sign))
             case .listAccounts: listings.append(index)
             case .passOn(let call): passed.append((index, call))
-            case .send(let draft): sends.append((index, draft))
+            case .send(let draft): sends.append((index, draft, key?.covering(call: index)))
             }
         }
         if !listings.isEmpty {
@@ -87,21 +90,23 @@ extension Service {
             }
         }
         if !passed.isEmpty { upstream?.passOn(passed, replying: replies) }
-        if !sends.isEmpty { upstream?.send(sends[...], as: principal, replying: replies) }
-        if !signings.isEmpty { sign(signings[...], as: principal, replying: replies) }
+        if !sends.isEmpty { upstream?.send(sends, as: principal, replying: replies) }
+        if !signings.isEmpty { sign(signings[...], key: key, as: principal, replying: replies) }
     }
 
     /// Signs in order, so that of calls that pass a limit only in sum it is the last that are refused.
     private func sign(
-        _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, as principal: Principal,
+        _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, key: IdempotencyKey?, as principal: Principal,
         replying replies: Replies
     ) {
-        replies.later(calls.map(\.index), in: .signing, of: workers, follows: true) { [self] in
+        replies.later(calls.map(\.index), in: key == nil ? .signing : .keyed, of: workers, follows: true) { [self] in
             for call in calls.prefix(Self.signaturesInTurn) {
-                call.sign(self, principal) { replies.set(call.index, to: $0) }
+                call.sign(self, principal, key?.covering(call: call.index)) {
+                    replies.set(call.index, to: $0, request: $1)
+                }
             }
             let rest = calls.dropFirst(Self.signaturesInTurn)
-            if !rest.isEmpty { sign(rest, as: principal, replying: replies) }
+            if !rest.isEmpty { sign(rest, key: key, as: principal, replying: replies) }
         }
     }
 }

@@ -25,9 +25,11 @@ enum Method: String, CaseIterable {
 
 /// What a call needs, once its parameters have been read.
 enum Work {
-    /// Submits a request, and replies with its result as JSON.
+    /// Submits a request, and replies with its result as JSON, and under a key with the id of its record.
     typealias Signing =
-        @Sendable (Service, Principal, _ reply: @escaping @Sendable (Result<JSON, any Error>) -> Void) -> Void
+        @Sendable (
+            Service, Principal, IdempotencyKey?, _ reply: @escaping @Sendable (Result<JSON, any Error>, String?) -> Void
+        ) -> Void
 
     case done(Result<JSON, any Error>)
     case sign(Signing)
@@ -119,7 +121,11 @@ extension Service {
         _ payload: Payload, with account: EthereumAccount, reply render: @escaping @Sendable (Payload.Signed) -> JSON
     ) -> Work {
         let request = EthereumRequest(payload, with: account, guards: .leftToPolicy(onlyChain: chainID))
-        return .sign { service, principal, reply in service.sign(request, as: principal) { reply($0.map(render)) } }
+        return .sign { service, principal, key, reply in
+            guard let key else { return service.sign(request, as: principal) { reply($0.map(render), nil) } }
+            let result = Result { try service.engine.perform(Idempotent(request, key: key), as: principal) }
+            reply(result.map { render($0.value) }, try? result.get().id)
+        }
     }
 
     /// The object as a document of its own, with the service's chain id if it names none.

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferEngine
 import CofferHTTP
 import CofferSystem
 
@@ -10,17 +11,18 @@ final class Replies: Sendable {
         let id: JSON?
         /// One of a fixed list of names.
         let method: String
+        /// A send gives its own answer when time runs out, since an error would say that nothing was paid.
+        var isSend: Bool = false
     }
 
     private struct State {
         var replies: [[UInt8]?]
         var missing: Int
         var firstError: CofferError?
-        var lateErrors: [Int: LateError] = [:]
+        var sends: [Int: EthereumSend] = [:]
+        var doubt: EthereumSender.InDoubt?
+        var request: String?
     }
-
-    /// Makes a call's own error out of the one that says that time ran out.
-    typealias LateError = @Sendable (CofferError) -> any Error
 
     /// The memory that is set aside for each call's reply before any work is done.
     static let usualSize: Int = 512
@@ -39,15 +41,16 @@ final class Replies: Sendable {
         state = Lock(State(replies: slots.map { _ in nil }, missing: slots.count))
         // What was signed in time is still handed over.
         exchange.onExpiry { [self] error in
-            let lateErrors = state.withLock { $0.lateErrors }
-            for index in slots.indices { set(index, to: .failure(lateErrors[index]?(error) ?? error)) }
+            let sends = state.withLock { $0.sends }
+            for index in slots.indices {
+                if slots[index].isSend { sends[index]?.expire(with: error) } else { set(index, to: .failure(error)) }
+            }
         }
     }
 
-    /// Sets what a call is told if time runs out. False if it has already, and the client is told what was set before.
-    @discardableResult
-    func onExpiry(of index: Int, _ error: @escaping LateError) -> Bool {
-        exchange.ifStillOpen { state.withLock { $0.lateErrors[index] = error } }
+    /// Has a send told when time runs out, and whether its answer was delivered.
+    func leave(_ index: Int, to send: EthereumSend) {
+        state.withLock { $0.sends[index] = send }
     }
 
     /// A whole answer that is one error, for a body with no calls to reply to.
@@ -68,8 +71,12 @@ final class Replies: Sendable {
         }
     }
 
-    /// Only the first result of a call counts.
-    func set(_ index: Int, to result: Result<JSON, any Error>) {
+    /// Only the first result of a call counts. `request` is the id of the call's record, if it has one.
+    func set(_ index: Int, to result: Result<JSON, any Error>, request: String? = nil) {
+        if let request, !isBatch { state.withLock { $0.request = request } }
+        if case .failure(let doubt as EthereumSender.InDoubt) = result {
+            state.withLock { if $0.doubt?.mayBeStored != true { $0.doubt = doubt } }
+        }
         store(encoded(index, result), at: index)
     }
 
@@ -91,13 +98,27 @@ final class Replies: Sendable {
             state.replies[index] = reply.bytes
             state.firstError = state.firstError ?? reply.error
             state.missing -= 1
-            return state.missing == 0 ? state : nil
+            guard state.missing == 0 else { return nil }
+            defer { state.sends = [:] }
+            return state
         }
         guard let complete else { return }
+        let isDeliverable = complete.sends.isEmpty || complete.doubt == nil && !exchange.hasClientHungUp
+        for send in complete.sends.values { send.close(wasDelivered: isDeliverable) }
+        // No JSON-RPC error may stand for a payment that is in doubt, and no hash that counts as lost may arrive.
+        if let doubt = complete.doubt, !doubt.mayBeStored {
+            return exchange.respond(.failure(doubt.error, status: 503))
+        }
+        guard isDeliverable else { return exchange.hangUp(because: complete.doubt?.error ?? .hungUp) }
         let parts = complete.replies.compactMap { $0?.isEmpty == false ? $0 : nil }
         let body = isBatch ? Array("[".utf8) + parts.joined(separator: ",".utf8) + Array("]".utf8) : parts.first ?? []
         var response: Response = parts.isEmpty ? .noContent : .json(bytes: body)
         response.error = complete.firstError
-        exchange.respond(response)
+        exchange.respond(response.naming(request: complete.request))
     }
+}
+
+extension CofferError {
+    fileprivate static let hungUp: CofferError = CofferError(
+        .failed, "the client hung up before its send was answered", hint: "check the client's timeout")
 }

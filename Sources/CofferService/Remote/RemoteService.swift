@@ -154,7 +154,7 @@ extension CofferError {
             if code == CURLE_OK {
                 code = withUnsafeMutablePointer(to: &answer) {
                     coffer_curl_post(
-                        curl, target, headers, body, body.count, Self.timeout.wholeMilliseconds, receive, $0)
+                        curl, target, headers, body, body.count, Self.timeout.wholeMilliseconds, 1, receive, $0)
                 }
             }
             guard code == CURLE_OK else {

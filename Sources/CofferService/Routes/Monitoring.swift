@@ -21,7 +21,9 @@ extension Service {
     /// With no principal, the keychain is away, and the page has only the service's own figures.
     func metricsPage(for principal: Principal?) -> Response {
         let gauges = principal.flatMap { try? engine.perform(GaugesRequest(), as: $0) }
-        let text = metrics.text(health: readiness.lastReport, workers: workers, log: log, version: version)
+        let text = metrics.text(
+            health: readiness.lastReport, outbox: upstream?.sender.backlog ?? .empty, workers: workers, log: log,
+            version: version)
         return .text(text + (gauges.map(Metrics.text) ?? ""), type: Metrics.contentType)
     }
 }

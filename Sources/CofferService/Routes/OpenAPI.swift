@@ -14,7 +14,7 @@ enum OpenAPI {
                 "description": "Signs Ethereum and Bitcoin requests for known clients, as far as the policy allows.",
             ],
             "security": [["bearer": []], ["basic": []], ["certificate": []]],
-            "paths": .object(paths.memberList + userPaths.memberList),
+            "paths": .object(allPaths.memberList + userPaths.memberList),
             "components": [
                 "securitySchemes": [
                     "bearer": ["type": "http", "scheme": "bearer"],
@@ -29,6 +29,17 @@ enum OpenAPI {
         return document.bytes
     }
 
+    private static var allPaths: JSON {
+        var all = paths
+        for path in [
+            "/", "/geth", "/v1/bitcoin/sign", "/v1/keys", "/v1/keys/{name}/addresses", "/api/v1/eth1/sign/{publicKey}",
+        ] {
+            all[path]?["post"] = paths[path]?["post"].map(idempotent)
+        }
+        for member in requestPaths { all[member.name] = member.value }
+        return all
+    }
+
     private static let paths: JSON = [
         "/": ["post": rpc("call", "eth_signTransaction gives the signed bytes in hex.")],
         "/geth": ["post": rpc("callAsGeth", "eth_signTransaction gives {raw, tx}, as geth does.")],
@@ -41,6 +52,7 @@ enum OpenAPI {
                 gives: object([
                     "psbt": text("Base64."), "complete": flag,
                     "transaction": ["type": ["string", "null"], "description": "Hex, once every input is final."],
+                    "txid": text("The transaction's id, provisional while a legacy input lacks signatures."),
                 ]), fails: [403, 404])
         ],
         "/v1/keys": [
@@ -100,6 +112,7 @@ enum OpenAPI {
             "fingerprint": pattern("^[0-9a-f]{8}$"), "ethereumAddress": pattern("^0x[0-9a-fA-F]{40}$"),
             "exportable": flag,
         ]),
+        "Request": requestSchema,
         "Health": object([
             "status": upOrDown, "checks": list(object(["id": text("The part."), "status": upOrDown])),
             "outcome": upOrDown,
@@ -125,7 +138,7 @@ enum OpenAPI {
         400: "The request is malformed.", 401: "There is no valid token or certificate.",
         403: "The policy, a safety check, the key's state or the asker's role forbids it.",
         404: "There is no such key, client, user or request.",
-        409: "The name is taken.", 413: "The request is past a limit.",
+        409: "The name is taken, or the request has no waiting transaction.", 413: "The request is past a limit.",
         503: "The keychain, journal or enclave cannot be used, or the service is too busy.",
     ]
 

@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferEngine
 import CofferHTTP
 import CofferRecords
 
@@ -62,7 +63,7 @@ struct Route: Sendable {
             Route("GET", "/healthcheck", .open { $0.reportHealth(to: $1) }),
             Route("GET", "/openapi.json", .open { $1.respond(.json(bytes: OpenAPI.document(version: $0.version))) }),
             Route("GET", "/metrics", for: .everyone, .client(.intake) { $0.metricsPage(for: $1.principal) }),
-        ] + forUsers
+        ] + forRequests + forUsers
 
     let method: String
     let template: String

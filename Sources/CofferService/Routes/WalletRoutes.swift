@@ -25,20 +25,22 @@ extension Service {
             completion: try fields["finalize"]?.bool() == true ? .finalize : .signOnly)
         let key = try fields.required("key").string()
         let psbt = try PSBT(parsing: fields.required("psbt").string())
-        let signed = try engine.perform(PSBTRequest(psbt, with: key, options: options), as: request.principal)
-        let transaction = signed.transaction
-        return .json([
-            "psbt": .string(signed.psbt.description), "complete": .bool(transaction != nil),
-            "transaction": transaction.map { .string($0.bytes.hex) } ?? .null,
-        ])
+        return try answer(request, with: PSBTRequest(psbt, with: key, options: options)) { signed in
+            let transaction = signed.transaction
+            return .json([
+                "psbt": .string(signed.psbt.description), "complete": .bool(transaction != nil),
+                "transaction": transaction.map { .string($0.bytes.hex) } ?? .null,
+                "txid": .string(signed.transactionID),
+            ])
+        }
     }
 
     func makeKey(_ request: RouteRequest) throws -> Response {
         let fields = try request.fields(["name", "hd"])
         let kind: Key.Kind = try fields["hd"]?.bool() == true ? .hd : .single
-        return .json(
-            try engine.perform(NewKeyRequest(name: fields.required("name").string(), kind: kind), as: request.principal)
-                .json)
+        return try answer(request, with: NewKeyRequest(name: fields.required("name").string(), kind: kind)) {
+            .json($0.json)
+        }
     }
 
     func listKeys(_ request: RouteRequest) throws -> Response {
@@ -52,8 +54,10 @@ extension Service {
         let (key, principal) = (request.parameter, request.principal)
         let (index, count) = (try fields["index"]?.integer(Int.self), try fields["count"]?.integer(Int.self) ?? 1)
         try request.exchange.hold(atLeast: min(max(count, 0), AddressLimits.batchSize) * Self.longestAddress)
-        func answer(_ given: [GivenAddress<some CustomStringConvertible & Sendable>]) -> Response {
-            .json(["index": .integer(given[0].index), "addresses": .strings(given.map(\.address.description))])
+        func give(_ listing: some AddressListing) throws -> Response {
+            try answer(request, with: AddressesRequest(listing)) {
+                .json(["index": .integer($0.index), "addresses": .strings($0.addresses.map(\.description))])
+            }
         }
         switch try fields.required("chain").choice(Chain.self) {
         case .ethereum:
@@ -63,13 +67,13 @@ extension Service {
             let isOwn = try index == 0 && engine.perform(KeyRequest(key), as: principal).kind == .single
             let start: EthereumAddressRequest.Start =
                 try isOwn ? .first : index.map { .path(try .ethereum(index: $0)) } ?? .next
-            return answer(try engine.list(EthereumAddressRequest(of: key, from: start, count: count), as: principal))
+            return try give(EthereumAddressRequest(of: key, from: start, count: count))
         case .bitcoin:
             let asked = try BitcoinAddressRequest(
                 on: .key(key, type: fields["type"]?.choice()), from: index.map { .namedIndex($0) } ?? .next,
                 count: count,
                 network: fields["network"]?.choice() ?? .mainnet)
-            return answer(try engine.list(asked, as: principal))
+            return try give(asked)
         }
     }
 
@@ -89,6 +93,9 @@ extension Service {
         let data = EthereumOpaqueData(try request.fields(["data"]).required("data").hex())
         let address = EthereumAddress(publicKey)
         let isKnown = try engine.perform(AddressOwnerRequest(address), as: request.principal) != nil
+        if isKnown, try request.idempotencyKey() != nil {
+            return try answer(request, with: EthereumRequest(data, with: .address(address))) { .text($0.description) }
+        }
         // An unknown key is asked for all the same, so that the journal has the refusal.
         sign(EthereumRequest(data, with: .address(address)), as: request.principal) {
             [exchange = request.exchange] result in

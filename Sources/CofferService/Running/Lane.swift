@@ -13,12 +13,14 @@ enum Lane: Int, WorkLane {
     case wallet
     /// Waits for the node's answer.
     case node
-    /// Waits for an account's next nonce, and then for the node.
+    /// Waits for the node several times over, and for commits in between.
     case sending
     /// Reads the wallet for its users.
     case oversight
     /// Freezes, revokes and approves, which must not wait behind any client's work or any reader's.
     case control
+    /// Signs under an idempotency key, and waits for the commit.
+    case keyed
 
     static let queueLimit: Int = 4096
 
@@ -27,7 +29,8 @@ enum Lane: Int, WorkLane {
         case .signing, .intake: min(2 * Parallel.cores, 32)
         case .bulk, .oversight, .control: 2
         case .wallet: 4
-        case .node, .sending: 32
+        case .node, .keyed: 32
+        case .sending: 128
         }
     }
 }

@@ -39,7 +39,9 @@ final class Metrics: Sendable {
         counts.withLock { $0.calls[method, default: [:]][failure, default: 0] += 1 }
     }
 
-    func text(health: [(check: Component, isUp: Bool)], workers: Workers, log: Log, version: String) -> String {
+    func text(
+        health: [(check: Component, isUp: Bool)], outbox: OutboxBacklog, workers: Workers, log: Log, version: String
+    ) -> String {
         let counts = counts.withLock { $0 }
         let routes = counts.routes.sorted { $0.key < $1.key }
         var text = ""
@@ -67,6 +69,11 @@ final class Metrics: Sendable {
         family(
             "waiting_jobs", "gauge", "Work that waits for a thread.",
             Lane.allCases.map { #"{lane="\#($0)"} \#(workers.waitingJobs(in: $0))"# })
+        family("outbox_depth", "gauge", "Sends that are not mined.", [" \(outbox.depth)"])
+        family("outbox_stuck", "gauge", "Sends that cannot be mined as they are.", [" \(outbox.stuck)"])
+        family(
+            "outbox_oldest_age_seconds", "gauge", "How long the oldest send that is not mined has waited.",
+            [" \(Units.format(UInt256(UInt64(outbox.oldestMilliseconds)), decimals: 3))"])
         family("log_lines_dropped_total", "counter", "Lines that the log did not take.", [" \(log.droppedLines)"])
         return text
     }

@@ -8,15 +8,13 @@
     ///
     /// The URL's user, path and query often hold a key to the node, so messages give only its host.
     final class HTTPNode: EthereumNode {
-        private static let answerLimit: SizeLimit = SizeLimit("the node's answer", mebibytes: 16)
-
         /// It keeps its connection open between calls.
         private struct Handle: @unchecked Sendable {
             let curl: UnsafeMutableRawPointer
             let headers: UnsafeMutablePointer<curl_slist>?
         }
 
-        let timeout: Duration
+        private let timeout: Duration
         private let url: String
         private let name: String
         private let idle: Lock<[Handle]> = Lock([])
@@ -50,48 +48,44 @@
             }
         }
 
-        func post(_ request: JSON) throws -> JSON {
+        func post(_ body: [UInt8], mayRepeat: Bool) throws -> [UInt8] {
             guard let handle = idle.withLock({ $0.popLast() }) ?? Self.makeHandle() else {
-                throw failure("cannot be called: libcurl is out of memory", mayHaveArrived: false)
+                throw failure("cannot be called: libcurl is out of memory")
             }
             defer { idle.withLock { $0.append(handle) } }
             let receive: curl_write_callback = { data, _, count, context in
                 guard let answer = context?.assumingMemoryBound(to: [UInt8].self),
-                    answer.pointee.count + count <= HTTPNode.answerLimit.bytes
+                    answer.pointee.count + count <= SizeLimit.nodeAnswer.bytes
                 else { return 0 }
                 answer.pointee += UnsafeRawBufferPointer(start: data, count: count)
                 return count
             }
-            let body = request.bytes
             var answer: [UInt8] = []
             let code = withUnsafeMutablePointer(to: &answer) {
                 coffer_curl_post(
-                    handle.curl, url, handle.headers, body, body.count, timeout.wholeMilliseconds, receive, $0)
+                    handle.curl, url, handle.headers, body, body.count, timeout.wholeMilliseconds, mayRepeat ? 5 : 1,
+                    receive, $0)
             }
-            guard code == CURLE_OK else {
-                let wasSent = coffer_curl_number(handle.curl, CURLINFO_REQUEST_SIZE) != 0
-                throw failure(problem(code), mayHaveArrived: wasSent)
-            }
+            guard code == CURLE_OK else { throw failure(problem(code)) }
             let status = coffer_curl_number(handle.curl, CURLINFO_RESPONSE_CODE)
-            let json = try? JSON(parsing: answer, limit: Self.answerLimit)
             // Some nodes put their JSON-RPC errors under 400. Under 401 and 403 they may repeat the URL's key.
-            if let json, status == 200 || status == 400 && json["error"]?["code"] != nil { return json }
-            let problem = status == 200 ? "did not answer in JSON" : "answered with HTTP status \(status)"
-            throw failure(problem, mayHaveArrived: status == 408 || !(300..<500).contains(status))
+            guard status == 200 || status == 400 && (try? JSON(parsing: answer))?["error"]?["code"] != nil else {
+                throw failure("answered with HTTP status \(status)")
+            }
+            return answer
         }
 
         private func problem(_ code: CURLcode) -> String {
             switch code {
             case CURLE_OPERATION_TIMEDOUT: "did not answer in \(timeout)"
-            case CURLE_WRITE_ERROR: "answered with more than \(Self.answerLimit.mebibytes) MiB"
+            case CURLE_WRITE_ERROR: "answered with more than \(SizeLimit.nodeAnswer.mebibytes) MiB"
+            case CURLE_ABORTED_BY_CALLBACK: "closed the connection without an answer"
             default: "cannot be reached: \(String(cString: curl_easy_strerror(code)))"
             }
         }
 
-        private func failure(_ problem: String, mayHaveArrived: Bool) -> NodeFailure {
-            NodeFailure(
-                CofferError(.failed, "\(name) \(problem)", hint: "check the node, and the URL that --upstream gives"),
-                mayHaveArrived: mayHaveArrived)
+        private func failure(_ problem: String) -> CofferError {
+            CofferError(.failed, "\(name) \(problem)", hint: "check the node, and the URL that --upstream gives")
         }
 
         private static func makeHandle() -> Handle? {

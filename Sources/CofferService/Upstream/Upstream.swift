@@ -1,4 +1,3 @@
-import CofferCrypto
 import CofferEncoding
 import CofferEngine
 import CofferEthereum
@@ -8,16 +7,12 @@ import CofferSystem
 
 /// Gives the calls that need the node to the lanes that may wait for it.
 final class Upstream: Sendable {
+    let sender: EthereumSender
     private let node: any EthereumNode
-    private let sender: EthereumSender
     private let workers: Workers
-    /// For each account that is sending, the sends that come after. They wait here, and hold no thread.
-    private let lines: Lock<[EthereumAddress: Queue<Workers.Job>]> = Lock([:])
 
-    init(node: any EthereumNode, engine: any RequestEngine, chainID: UInt256?, workers: Workers) {
-        self.node = node
-        self.workers = workers
-        sender = engine.sender(to: node, guards: .leftToPolicy(onlyChain: chainID))
+    init(node: any EthereumNode, sender: EthereumSender, workers: Workers) {
+        (self.node, self.sender, self.workers) = (node, sender, workers)
     }
 
     /// Each call is written anew from its method and parameters, so that the node reads what was checked and no more.
@@ -29,70 +24,79 @@ final class Upstream: Sendable {
         }
     }
 
-    /// The sends of one request go one after another, so that their nonces are in its order.
     func send(
-        _ sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as principal: Principal, replying replies: Replies
+        _ drafts: [(index: Int, draft: EthereumDraft, key: IdempotencyKey?)], as principal: Principal,
+        replying replies: Replies
     ) {
-        for (index, _) in sends {
-            replies.onExpiry(of: index) {
-                CofferError(
-                    .failed, "the transaction was not sent: \($0.message)", hint: "see /healthcheck, and send it again")
+        let sends = drafts.map { index, draft, key in
+            let send = EthereumSend(draft, key: key, as: principal, through: sender) { [exchange = replies.exchange] in
+                !exchange.isAnswered && !exchange.hasClientHungUp
+            } answer: { result in
+                replies.set(index, to: result.map { .string($0.value) }, request: try? result.get().id)
             }
+            replies.leave(index, to: send)
+            return send
         }
-        sendFirst(of: sends, as: principal, replying: replies)
+        SendBatch(sends, workers: workers).start()
+    }
+}
+
+/// The sends of one request. They wait for the node side by side, but take their nonces in the request's order.
+private final class SendBatch: Sendable {
+    /// How many are prepared ahead, so that a long batch leaves the lane room for others.
+    private static let window: Int = 16
+
+    private struct State {
+        var prepared: Set<Int> = []
+        var next: Int = 0
+        var isCommitting: Bool = false
     }
 
-    private func sendFirst(
-        of sends: ArraySlice<(index: Int, draft: EthereumDraft)>, as principal: Principal, replying replies: Replies
-    ) {
-        guard let (index, draft) = sends.first else { return }
-        let finish: @Sendable (Result<JSON, any Error>) -> Void = { [self] result in
-            replies.set(index, to: result)
-            sendFirst(of: sends.dropFirst(), as: principal, replying: replies)
-        }
-        replies.later(sends.map(\.index), in: .node, of: workers) { [self] in
-            do {
-                let filled = try sender.fill(draft, as: principal)
-                try inLine(of: draft.from) { [sender] in
-                    let isWanted = { !replies.exchange.isAnswered }
-                    let result = Result {
-                        try sender.send(filled, as: principal, while: isWanted) { hash in
-                            replies.onExpiry(of: index) { EthereumSender.UnknownOutcome(of: hash, because: $0) }
-                        }
-                    }
-                    finish(result.map { .prefixedHex($0.bytes) })
-                }
-            } catch {
-                finish(.failure(error))
+    private let sends: [EthereumSend]
+    private let workers: Workers
+    private let state: Lock<State> = Lock(State())
+
+    init(_ sends: [EthereumSend], workers: Workers) {
+        (self.sends, self.workers) = (sends, workers)
+    }
+
+    func start() {
+        for index in sends.indices.prefix(Self.window) { prepare(index) }
+    }
+
+    private func prepare(_ index: Int) {
+        do {
+            try workers.submit(to: .sending) { [self] in
+                sends[index].prepare()
+                commitInOrder(afterPreparing: index)
             }
+        } catch {
+            for send in sends[index...] { send.expire(with: CofferError(error)) }
         }
     }
 
-    private func inLine(of account: EthereumAddress, _ job: @escaping Workers.Job) throws {
-        try lines.withLock { lines in
-            guard let count = lines[account]?.count else {
-                try workers.submit(to: .sending) { self.run(job, for: account) }
-                lines[account] = Queue()
-                return
-            }
-            guard count < Lane.queueLimit else { throw CofferError.busy }
-            lines[account]?.append(job)
+    private func commitInOrder(afterPreparing index: Int) {
+        let isOurs = state.withLock { state in
+            state.prepared.insert(index)
+            defer { state.isCommitting = true }
+            return !state.isCommitting
+        }
+        guard isOurs else { return }
+        while let index = takeNext() {
+            let send = sends[index]
+            send.commit()
+            if index + Self.window < sends.count { prepare(index + Self.window) }
+            let isHandedOn = index + 1 < sends.count && (try? workers.submit(to: .sending) { send.deliver() }) != nil
+            if !isHandedOn { send.deliver() }
         }
     }
 
-    private func run(_ first: @escaping Workers.Job, for account: EthereumAddress) {
-        var next: Workers.Job? = first
-        while let job = next {
-            job()
-            next = lines.withLock { lines in
-                guard let job = lines[account]?.removeFirst() else {
-                    lines[account] = nil
-                    return nil
-                }
-                // Other accounts get a turn, unless there is no room to queue behind them.
-                let isQueued = (try? workers.submit(to: .sending) { self.run(job, for: account) }) != nil
-                return isQueued ? nil : job
-            }
+    private func takeNext() -> Int? {
+        state.withLock { state in
+            state.isCommitting = state.prepared.remove(state.next) != nil
+            guard state.isCommitting else { return nil }
+            state.next += 1
+            return state.next - 1
         }
     }
 }

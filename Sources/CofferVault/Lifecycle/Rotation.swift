@@ -96,7 +96,7 @@ struct Rotation {
     /// A journal in the folder is lost with it, while the keychain may live on. The new one begins by saying so.
     private mutating func beginJournalIfLost() throws {
         guard try directory.machine().keychain.isForOneFolder, try vault.storage.journal.last() == nil else { return }
-        try vault.journal.begin(with: [JournalDraft(.journalRestart, by: .operator)])
+        try vault.journal.begin(with: [JournalDraft(.journalRestart, by: .operator).markingLoss()])
         remarks.append("the journal was lost or emptied, so a new one begins here: limits forget what was spent")
     }
 

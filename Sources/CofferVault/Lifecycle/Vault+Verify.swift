@@ -67,6 +67,7 @@ extension Vault {
         try report.check { report in
             _ = try journal.verify { entry in
                 report.journalEntryCount += 1
+                try report.check { _ in try requireRequestTags(of: entry) }
                 if entry.action == JournalAction.deriveAddresses.name, let account = entry.content["range"]?.string {
                     let end = try entry.read {
                         try $0.required("index").integer(Int.self) + $0.required("count").integer(Int.self)
@@ -83,6 +84,21 @@ extension Vault {
         }
         for (account, end) in rangeEnds { try report.check { _ in try requireRange(account, toReach: end) } }
         return report
+    }
+
+    /// An idempotency key that the store's index has lost would let its request be carried out a second time.
+    private func requireRequestTags(of entry: JournalEntry) throws {
+        guard let id = entry.content["request"]?.string.flatMap(Hex.decode), entry.content["record"] != nil else {
+            return
+        }
+        let tags =
+            [TagSpace.request.tag(id)]
+            + [entry.content["receipt"]?["tag"]?.string.flatMap(Hex.decode)].compactMap { $0 }
+        guard try journal.reader.entries(tagged: tags).contains(where: { $0?.head.sequence ?? 0 < entry.head.sequence })
+        else { return }
+        throw CofferError.damaged(
+            "the journal's index has lost the request \(id.hex) of entry \(entry.head.sequence), so a retry could be paid again"
+        )
     }
 
     private func requireRange(_ account: String, toReach end: Int) throws {

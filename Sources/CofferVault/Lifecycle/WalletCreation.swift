@@ -137,7 +137,8 @@ struct WalletCreation {
             try storage.keychain.write(
                 [vault.records.put(manifest)], expecting: [Expectation(Manifest.name, holds: nil)])
         else { throw taken }
-        let first = JournalDraft(action, by: .operator, details: ["enclaveKey": .string(entry.id)])
+        var first = JournalDraft(action, by: .operator, details: ["enclaveKey": .string(entry.id)])
+        if action == .walletRestore { first = first.markingLoss() }
         try vault.journal.begin(
             with: [first] + (carried?.entries.map(JournalDraft.init(stored:)) ?? []), generation: manifest.generation,
             asOf: carried?.time ?? .max)

@@ -1,5 +1,6 @@
 import pytest
 
+from support.chain import Chain
 from support.ethereum import ADDRESS, KEY
 from support.node import Node
 from support.server import grant, rule
@@ -22,6 +23,13 @@ def server(serve, wallet, token):
 @pytest.fixture
 def app(server, token):
     return server.client(token)
+
+
+@pytest.fixture
+def chain():
+    chain = Chain(ADDRESS)
+    yield chain
+    chain.close()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """`--upstream`: filling in, nonces, passing on, and a node that misbehaves."""
 
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,7 +8,7 @@ from web3 import Web3
 
 from support.ethereum import ADDRESS, RECIPIENT, signed_by_peer, transfer
 from support.node import Node, Refusal, Status, hash_of, nonce_of
-from support.server import call, eventually, journal_held, rule
+from support.server import call, eventually, rule
 
 PAYEE = Web3.to_checksum_address(RECIPIENT)
 GWEI = 10**9
@@ -32,7 +31,9 @@ def refusing(*arguments, **more):
 
 @pytest.fixture
 def start(serve, wallet, token, node):
-    return lambda *arguments, **options: serve(wallet, "--upstream", node.url, *arguments, **options)
+    return lambda *arguments, **options: serve(
+        wallet, "--upstream", node.url, "--poll-interval", 600, *arguments, **options
+    )
 
 
 def test_what_is_missing_comes_from_the_node_and_what_is_given_stays(start, token, node):
@@ -74,108 +75,10 @@ def test_the_policy_judges_the_filled_transaction(start, wallet, token, node):
     assert node.calls == []
 
 
-@pytest.mark.parametrize("counts_late", [False, True], ids=["a node that counts at once", "one that lags"])
-def test_concurrent_sends_of_two_servers_get_distinct_nonces_and_refusals_leave_no_gap(
-    start, wallet, token, node, counts_late
-):
-    wallet.run("policy", "set", input={"rules": [rule("ethereum.transfer", maxAmount="1 wei")]})
-    accepted = {}
-
-    def send(raw):
-        # Only the payments of nothing have an empty string between their recipient and their data.
-        if RECIPIENT[2:] + "8080" in raw:
-            raise Refusal("insufficient funds")
-        accepted[hash_of(raw)] = nonce_of(raw)
-        return hash_of(raw)
-
-    node.overrides |= {
-        "eth_sendRawTransaction": send,
-        "eth_getTransactionCount": lambda *_: 0 if counts_late else len(accepted),
-        "eth_getTransactionByHash": lambda digest: {"hash": digest} if digest in accepted else None,
-    }
-    servers = [start(), start()]
-
-    def ask(number):
-        body = call("eth_sendTransaction", payment(number % 3, gas=21000, gasPrice=GWEI))
-        return servers[number % 2].client(token).rpc(body).get("error", {}).get("code")
-
-    with ThreadPoolExecutor(24) as pool:
-        assert list(pool.map(ask, range(48))) == [-32000, None, -32003] * 16
-    assert list(accepted.values()) == list(range(16))
-    answers = [entry["outcome"] for entry in wallet.json("journal", "list") if entry["action"] == "eth.send"]
-    assert sorted(answers) == ["done"] * 16 + ["refused"] * 16
-
-
 def test_the_sends_of_a_batch_get_nonces_in_its_order(start, token, node):
     replies = start().client(token).rpc([call("eth_sendTransaction", payment(n), id=n) for n in range(4)])
     mined = [node.web3.eth.get_transaction(reply["result"]) for reply in replies]
     assert [(each["nonce"], each["value"]) for each in mined] == [(n, n) for n in range(4)]
-
-
-def test_a_transaction_that_the_node_lost_does_not_wedge_the_account(start, token, node):
-    app = start("--upstream-timeout", 1).client(token)
-    node.overrides["eth_sendRawTransaction"] = hash_of
-    app.result("eth_sendTransaction", payment(gas=21000, gasPrice=9 * GWEI))
-    node.overrides.clear()
-
-    def has_moved_on():
-        app.result("eth_sendTransaction", payment(2, gas=21000, gasPrice=9 * GWEI))
-        return node.web3.eth.get_transaction_count(ADDRESS) or time.sleep(0.5)
-
-    eventually(has_moved_on)
-    nonces = [*map(nonce_of, sent(node))]
-    assert nonces == [*range(len(nonces) - 1), 0]
-    app.result("eth_sendTransaction", payment())
-    assert node.web3.eth.get_transaction_count(ADDRESS) == len(nonces)
-
-
-@pytest.mark.parametrize("arrives", [True, False], ids=["it arrived", "it did not"])
-def test_a_send_with_no_answer_gives_its_hash_and_the_next_finds_out(start, token, node, arrives):
-    def fail(raw):
-        if arrives:
-            node.send(raw)
-        raise Status(502)
-
-    app = start("--upstream-timeout", 2).client(token)
-    node.overrides["eth_sendRawTransaction"] = fail
-    error = app.error("eth_sendTransaction", payment())
-    assert f"{hash_of(sent(node)[0])} may have been sent" in error["message"]
-    node.overrides.clear()
-    assert node.web3.eth.get_transaction(app.result("eth_sendTransaction", payment(2)))["nonce"] == int(arrives)
-
-
-def test_an_error_that_is_no_verdict_leaves_the_outcome_unknown(start, wallet, token, node):
-    app = start().client(token)
-    errors = [("busy", -32002), ("oops", -32603), ("upstream", 502), ("context deadline exceeded", -32000), ("?", None)]
-    for nonce, (message, code) in enumerate(errors):
-        node.overrides["eth_sendRawTransaction"] = refusing(message, code)
-        error = app.error("eth_sendTransaction", payment(nonce=nonce))
-        assert error["data"]["hash"] == hash_of(sent(node)[-1])
-        assert f"{hash_of(sent(node)[-1])} may have been sent: the node failed: {message}" in error["message"]
-    assert {entry["outcome"] for entry in wallet.json("journal", "list", "--client", "app")} == {"signed"}
-
-
-def test_when_time_runs_out_each_send_says_whether_it_may_have_left(start, token, node):
-    release = threading.Event()
-    node.overrides["eth_sendRawTransaction"] = lambda raw: release.wait(60) and node.send(raw)
-    app = start("--timeout", 3, "--upstream-timeout", 60).client(token)
-    calls = [call("eth_sendTransaction", payment(n, gas=21000, gasPrice=9 * GWEI), id=n) for n in (1, 2)]
-    left, behind = (reply["error"] for reply in app.rpc(calls))
-    release.set()
-    assert f"{hash_of(sent(node)[0])} may have been sent" in left["message"]
-    assert "was not sent" in behind["message"]
-    app.result("eth_sendTransaction", payment(3))
-    assert [node.web3.eth.get_transaction(hash_of(raw))["value"] for raw in sent(node)] == [1, 3]
-
-
-def test_a_send_whose_time_ran_out_while_it_was_signed_never_leaves(start, wallet, token, node):
-    app = start("--timeout", 3).client(token)
-    with journal_held(wallet):
-        assert "was not sent" in app.error("eth_sendTransaction", payment(gas=21000, gasPrice=9 * GWEI))["message"]
-    entries = eventually(lambda: wallet.json("journal", "list", "--client", "app")[1:])
-    assert [(entry["action"], entry["outcome"]) for entry in entries] == [("eth.send", "refused")]
-    app.result("eth_sendTransaction", payment(2))
-    assert [*map(nonce_of, sent(node))] == [0]
 
 
 def test_a_nonce_that_a_client_chose_is_not_given_out_though_the_node_lags(start, token, node):
@@ -185,6 +88,12 @@ def test_a_nonce_that_a_client_chose_is_not_given_out_though_the_node_lags(start
     for given in ({}, {"nonce": 1}, {"nonce": 2}, {"nonce": 5}, {}, {}, {}):
         app.result("eth_sendTransaction", payment(gas=21000, gasPrice=GWEI, **given))
     assert [*map(nonce_of, sent(node))] == [0, 1, 2, 5, 3, 4, 6]
+
+
+def test_py_evms_verdict_is_an_error_and_frees_the_nonce(start, token, node):
+    app = start().client(token)
+    assert app.error("eth_sendTransaction", payment(10**30, gas=21000))["code"] == -32000
+    assert node.web3.eth.get_transaction(app.result("eth_sendTransaction", payment()))["nonce"] == 0
 
 
 def test_a_nodes_error_reaches_the_client_as_it_is(start, token, node):

@@ -26,6 +26,13 @@ class Status(Exception):
         self.status, self.headers = status, headers
 
 
+class HangUp(Status):
+    """Closes the connection with no answer."""
+
+    def __init__(self):
+        super().__init__(None)
+
+
 def on_the_wire(value):
     if isinstance(value, Mapping):
         return {name: on_the_wire(member) for name, member in value.items()}
@@ -45,16 +52,15 @@ def hash_of(raw):
     return "0x" + keccak(hexstr=raw).hex()
 
 
-class Node:
-    """`overrides` maps a method to a function that takes its parameters, and stands in for the chain."""
+class Endpoint:
+    """JSON-RPC over HTTP. `overrides` maps a method to a function of its parameters, in place of `on_chain`."""
+
+    protocol = "HTTP/1.0"
 
     def __init__(self):
-        self.web3 = Web3(EthereumTesterProvider())
-        self.chain_id = self.web3.eth.chain_id
         self.overrides = {}
         self.calls = []
         self.requests = []
-        self.queued = {}
         self.lock = threading.RLock()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), self.handler(), bind_and_activate=False)
         self.server.request_queue_size = 128
@@ -68,11 +74,64 @@ class Node:
         self.server.shutdown()
         self.server.server_close()
 
-    def fund(self, address, wei=10**21):
-        self.web3.eth.send_transaction({"from": self.web3.eth.accounts[0], "to": address, "value": wei})
-
     def methods(self):
         return [each["method"] for each in self.calls]
+
+    def reply(self, call):
+        self.calls.append(call)
+        method, params = call["method"], call["params"]
+        try:
+            result = self.overrides[method](*params) if method in self.overrides else self.on_chain(method, *params)
+            outcome = {"result": on_the_wire(result)}
+        except Status:
+            raise
+        except Exception as error:
+            outcome = {"error": (error if isinstance(error, Refusal) else Refusal(str(error))).error}
+        return {"jsonrpc": "2.0", "id": call["id"]} | outcome
+
+    def handler(self):
+        node = self
+
+        class Handler(BaseHTTPRequestHandler):
+            protocol_version = node.protocol
+            disable_nagle_algorithm = True
+
+            def do_POST(self):
+                text = self.rfile.read(int(self.headers["Content-Length"])).decode()
+                node.requests.append(f"{self.requestline}\n{self.headers}{text}")
+                calls, status, headers = json.loads(text), 200, {}
+                try:
+                    # JSON-RPC lets a batch's replies come in any order.
+                    replies = [*map(node.reply, calls)][::-1] if isinstance(calls, list) else node.reply(calls)
+                    body = json.dumps(replies).encode()
+                except HangUp:
+                    self.close_connection = True
+                    return
+                except Status as answer:
+                    status, headers, body = answer.status, answer.headers, b""
+                self.send_response(status)
+                for name, value in (headers | {"Content-Length": len(body)}).items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        return Handler
+
+
+class Node(Endpoint):
+    """py-evm, which mines each transaction at once."""
+
+    def __init__(self):
+        self.web3 = Web3(EthereumTesterProvider())
+        self.chain_id = self.web3.eth.chain_id
+        self.queued = {}
+        super().__init__()
+
+    def fund(self, address, wei=10**21):
+        self.web3.eth.send_transaction({"from": self.web3.eth.accounts[0], "to": address, "value": wei})
 
     def send(self, raw):
         """As a real node does, it keeps a transaction whose nonce is ahead until those before it have come."""
@@ -98,40 +157,3 @@ class Node:
                 return self.web3.manager.request_blocking(method, list(params))
             except TransactionNotFound:
                 return None
-
-    def reply(self, call):
-        self.calls.append(call)
-        method, params = call["method"], call["params"]
-        try:
-            result = self.overrides[method](*params) if method in self.overrides else self.on_chain(method, *params)
-            outcome = {"result": on_the_wire(result)}
-        except Status:
-            raise
-        except Exception as error:
-            outcome = {"error": (error if isinstance(error, Refusal) else Refusal(str(error))).error}
-        return {"jsonrpc": "2.0", "id": call["id"]} | outcome
-
-    def handler(self):
-        node = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                text = self.rfile.read(int(self.headers["Content-Length"])).decode()
-                node.requests.append(f"{self.requestline}\n{self.headers}{text}")
-                calls, status, headers = json.loads(text), 200, {}
-                try:
-                    # JSON-RPC lets a batch's replies come in any order.
-                    replies = [*map(node.reply, calls)][::-1] if isinstance(calls, list) else node.reply(calls)
-                    body = json.dumps(replies).encode()
-                except Status as answer:
-                    status, headers, body = answer.status, answer.headers, b""
-                self.send_response(status)
-                for name, value in (headers | {"Content-Length": len(body)}).items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
-
-            def log_message(self, *_):
-                pass
-
-        return Handler

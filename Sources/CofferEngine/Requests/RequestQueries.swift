@@ -1,0 +1,121 @@
+import CofferEncoding
+import CofferJournal
+import CofferRecords
+import CofferStorage
+import CofferVault
+
+/// Asks for one request's record. To a client, the requests of others do not exist.
+package struct RequestStatusRequest: Request {
+    let id: String
+
+    package init(_ id: String) {
+        self.id = id.trimmed.lowercased()
+    }
+
+    package func perform(in context: RequestContext) throws -> RequestRecord {
+        let client = try context.visibleClient()
+        guard id.utf8.count == 32, let record = try context.journal.reader.request(id),
+            client == nil || record.client == client
+        else {
+            throw CofferError(.notFound, "there is no request \(id.quoted)", advice: "\(.findRequest)")
+        }
+        return try context.shown(record)
+    }
+}
+
+/// Some records, newest first.
+package struct RequestPage: Sendable {
+    package let records: [RequestRecord]
+    /// Where the next page begins; nil after the last. A page's work is bounded, so a short one need not be the last.
+    package let next: String?
+
+    package var json: JSON { ["requests": .array(records.map(\.json)), "next": next.map(JSON.string) ?? .null] }
+}
+
+/// Asks for a page of the requests that the principal can see.
+package struct RequestListRequest: Request {
+    package static let limits: ClosedRange<Int> = 1...1000
+    /// The most records that are read for one page.
+    private static let mostRead: Int = 4000
+
+    package var state: RequestState?
+    package var idempotencyKey: String?
+    package var hash: String?
+    package var cursor: String?
+    package var limit: Int
+
+    package init(
+        state: RequestState? = nil, idempotencyKey: String? = nil, hash: String? = nil, cursor: String? = nil,
+        limit: Int = 100
+    ) {
+        (self.state, self.idempotencyKey, self.cursor, self.limit) = (state, idempotencyKey, cursor, limit)
+        self.hash = hash?.trimmed.lowercased()
+    }
+
+    package func perform(in context: RequestContext) throws -> RequestPage {
+        let (client, reader) = (try context.visibleClient(), context.journal.reader)
+        guard var end = cursor.map(Int.init) ?? .max, end > 0 else {
+            throw CofferError(.badInput, "that is not a cursor", hint: "give the \"next\" of the page before")
+        }
+        func isWanted(_ record: RequestRecord) -> Bool {
+            (client == nil || record.client == client) && (state == nil || record.state == state)
+                && (idempotencyKey == nil || record.idempotencyKey == idempotencyKey)
+                && hash.map(record.hashes.contains) ?? true
+        }
+        var found: [RequestRecord] = []
+        if state?.isInOutbox == true, hash == nil, idempotencyKey == nil {
+            found = try context.engine.outbox.records().filter { $0.firstEntry < end && isWanted($0) }
+            found.sort { $0.firstEntry > $1.firstEntry }
+        } else {
+            var read = 0
+            while found.count <= limit {
+                guard read < Self.mostRead else { return RequestPage(records: found, next: String(end)) }
+                let (records, last) = try reader.requests(in: index(for: client), before: end, limit: limit + 1)
+                found += try records.map(context.shown).filter(isWanted)
+                guard let last else { break }
+                (end, read) = (last, read + limit + 1)
+            }
+        }
+        return RequestPage(
+            records: Array(found.prefix(limit)), next: found.count > limit ? String(found[limit - 1].firstEntry) : nil)
+    }
+
+    /// The shortest list that holds all that is asked for. A request expires without an entry that says so.
+    private func index(for client: String?) -> RequestIndex {
+        if let hash { return .hash(hash) }
+        if let idempotencyKey { return .idempotencyKey(idempotencyKey, client: client) }
+        return state.map { .state($0 == .expired ? .waiting : $0, client: client) } ?? .all(client: client)
+    }
+}
+
+extension CheckedJournal {
+    /// The newest requests of a list that began before an entry, and where the rest of the list begins if it has more.
+    fileprivate func requests(in index: RequestIndex, before end: Int, limit: Int) throws -> (
+        records: [RequestRecord], last: Int?
+    ) {
+        let tags = try tags(from: index.tag(at: 0), through: index.tag(at: end - 1), descending: true, limit: limit)
+            .map(\.tag)
+        let ids = try entries(tagged: tags).compactMap { $0?.content["request"]?.string }
+        let last = tags.last.map { $0.suffix(8).reduce(0) { $0 << 8 | Int($1) } }
+        return (try requests(ids), tags.count == limit ? last.flatMap { (1..<end).contains($0) ? $0 : nil } : nil)
+    }
+}
+
+extension Engine {
+    /// The first journal entry that a kept idempotency key or a send that is not final still needs, if any does.
+    package func oldestEntryNeededByRequests() throws -> Int? {
+        let cutoff = try vault.journal.time().clock - IdempotencyKey.lifetime
+        var oldest = try outbox.records().map(\.firstEntry).min()
+        var end: Int? = .max
+        while let before = end {
+            let (records, last) = try vault.journal.reader.requests(in: .all(client: nil), before: before, limit: 1000)
+            // A request that waited for approval got its key up to a lifetime after its first entry.
+            for record in records where record.idempotencyKey != nil {
+                let latest = record.created + (record.approval == nil ? 0 : IdempotencyKey.lifetime)
+                if latest > cutoff { oldest = min(oldest ?? .max, record.firstEntry) }
+            }
+            end = records.last.map { $0.created + IdempotencyKey.lifetime > cutoff } ?? true ? last : nil
+        }
+        return oldest
+    }
+}

@@ -1,0 +1,70 @@
+import CofferEncoding
+import CofferEngine
+import CofferJournal
+
+// The part of the document that describes requests and idempotency keys.
+extension OpenAPI {
+    static var requestPaths: [JSON.Member] {
+        let id = ("id", pattern("^[0-9a-f]{32}$"))
+        var list = operation(
+            "listRequests",
+            "A client's own requests, or for a viewer all, newest first. Only a next of null ends the list.",
+            gives: object(["requests": list(named("Request")), "next": orNull("string", "The next page's cursor.")]))
+        let filters: KeyValuePairs<String, JSON> = [
+            "state": choice(RequestState.self), "idempotencyKey": idempotencyKey,
+            "hash": text("Any hash that was signed for the request."), "cursor": text("The next of the page before."),
+            "limit": number(RequestListRequest.limits.lowerBound, RequestListRequest.limits.upperBound),
+        ]
+        list["parameters"] = .array(filters.map { ["name": .string($0), "in": "query", "schema": $1] })
+        func replacing(_ name: String, _ summary: String) -> JSON {
+            [
+                "post": idempotent(
+                    operation(name, summary, parameter: id, gives: named("Request"), fails: [403, 404, 409]))
+            ]
+        }
+        let paths: JSON = [
+            "/v1/requests": ["get": list],
+            "/v1/requests/{id}": [
+                "get": operation("showRequest", "One request.", parameter: id, gives: named("Request"), fails: [404])
+            ],
+            "/v1/requests/{id}/speed-up": replacing(
+                "speedUp", "Sends the same again at higher fees, under the policy."),
+            "/v1/requests/{id}/cancel": replacing("cancel", "Sends a transfer of nothing at the same nonce."),
+        ]
+        return paths.memberList
+    }
+
+    static var requestSchema: JSON {
+        var schema = object([
+            "id": pattern("^[0-9a-f]{32}$"), "state": choice(RequestState.self),
+            "client": orNull("string", "Who asked; null for the operator."), "key": orNull("string", "The key's name."),
+            "idempotencyKey": orNull("string", "The key that came with it."),
+            "intent": orNull("object", "What it does, as the journal has it."),
+            "hash": orNull("string", "The transaction that was mined, or else the newest."),
+            "hashes": list(text("A hash that was signed for it, oldest first.")),
+            "nonce": orNull("integer", "The transaction's nonce."), "block": orNull("integer", "Where it was mined."),
+            "succeeded": orNull("boolean", "Whether it ran without reverting."),
+            "stuck": orNull("string", "Why it cannot be mined as it is."), "reason": orNull("string", "Why it failed."),
+            "created": text("When it was made, in RFC 3339."),
+        ])
+        // A request that needs approval has more.
+        schema["additionalProperties"] = true
+        return schema
+    }
+
+    /// The operation, with the header that has it carried out at most once.
+    static func idempotent(_ operation: JSON) -> JSON {
+        var operation = operation
+        let header: JSON = ["name": "Idempotency-Key", "in": "header", "schema": ["type": "string"]]
+        operation["parameters"] = .array((operation["parameters"]?.array ?? []) + [header])
+        operation["responses"]?["422"] = reply("The idempotency key was used for another request.", named("Error"))
+        operation["responses"]?["200"]?["headers"] = ["Coffer-Request": ["schema": text("The request's id.")]]
+        return operation
+    }
+
+    private static var idempotencyKey: JSON { pattern("^[ -~]{1,255}$") }
+
+    private static func orNull(_ type: String, _ meaning: String) -> JSON {
+        ["type": [.string(type), "null"], "description": .string(meaning)]
+    }
+}
