@@ -115,7 +115,9 @@ final class Service: RequestHandler {
         do {
             try workers.submit(to: lane) {
                 guard !exchange.isAnswered else { return }
-                do { try work() } catch { exchange.respond(.failure(error)) }
+                do { try work() } catch {
+                    exchange.respond(Response.failure(error).naming(request: CofferError(error).refusal?.request))
+                }
             }
         } catch {
             exchange.respond(.failure(error))

@@ -72,9 +72,8 @@ extension EthereumSend {
             record = try journal.reader.request(record.id) ?? record
         }
         guard record.state == .failed else { return finish(record, hash: hash) }
-        finish(
-            .failure(
-                CofferError(.failed, record.send?.stuck ?? "the send failed", hint: "mend that, and send it again")))
+        let error = CofferError(.failed, record.send?.stuck ?? "the send failed", hint: "mend that, and send it again")
+        finish(.failure(error), request: record.id)
     }
 
     /// The record once it meets a condition, or once its own call has had its time.

@@ -14,7 +14,9 @@ import CofferVault
 /// answer is the hash, unless the journal has first recorded that they will never be sent again.
 package final class EthereumSend: Sendable {
     /// Gets the hash, or an error. Only `InDoubt` leaves open whether the payment will be made.
-    package typealias Answer = @Sendable (Result<Recorded<String>, any Error>) -> Void
+    ///
+    /// `request` is the id of the send's record, which an error has too if it is the node's verdict.
+    package typealias Answer = @Sendable (Result<Recorded<String>, any Error>, _ request: String?) -> Void
 
     enum Phase {
         case preparing
@@ -295,7 +297,7 @@ package final class EthereumSend: Sendable {
         }
         // If this fails, the outbox's next round tries again.
         if failure != nil { try? sender.fillGaps(of: outbox.nonces(of: account, count: 0)) }
-        finish(.failure(error))
+        finish(.failure(error), request: failure == nil ? nil : record.id)
     }
 
     private func entry(for record: RequestRecord, refusedFor reason: String?) -> JournalDraft {
@@ -308,10 +310,10 @@ package final class EthereumSend: Sendable {
 
     func finish(_ record: RequestRecord, hash: String? = nil) {
         state.withLock { $0.held = record }
-        finish(.success(Recorded(id: record.id, value: hash ?? record.hash ?? "")))
+        finish(.success(Recorded(id: record.id, value: hash ?? record.hash ?? "")), request: record.id)
     }
 
-    func finish(_ result: Result<Recorded<String>, any Error>) {
+    func finish(_ result: Result<Recorded<String>, any Error>, request: String? = nil) {
         let (isFirst, holdsKey) = state.withLock { state -> (Bool, Bool) in
             if case .answered = state.phase { return (false, false) }
             state.phase = .answered
@@ -321,7 +323,7 @@ package final class EthereumSend: Sendable {
             sender.busyKeys.withLock { _ = $0.remove(claim.tag) }
             sender.busyKeys.wakeAll()
         }
-        if isFirst { answer(result) }
+        if isFirst { answer(result, request) }
     }
 }
 

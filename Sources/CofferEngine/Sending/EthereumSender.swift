@@ -97,7 +97,7 @@ public final class EthereumSender: Sendable {
         let send = EthereumSend(
             draft, key: try idempotencyKey.map(IdempotencyKey.init(_:)), as: principal, through: self,
             isWanted: { true },
-            answer: answer.fulfil)
+            answer: { result, _ in answer.fulfil(result) })
         defer { send.close(wasDelivered: true) }
         send.run()
         let sent = try answer.wait().mapError { ($0 as? NodeFailure)?.error ?? $0 }.get()

@@ -73,6 +73,8 @@ final class Replies: Sendable {
 
     /// Only the first result of a call counts. `request` is the id of the call's record, if it has one.
     func set(_ index: Int, to result: Result<JSON, any Error>, request: String? = nil) {
+        var request = request
+        if case .failure(let error as CofferError) = result { request = request ?? error.refusal?.request }
         if let request, !isBatch { state.withLock { $0.request = request } }
         if case .failure(let doubt as EthereumSender.InDoubt) = result {
             state.withLock { if $0.doubt?.mayBeStored != true { $0.doubt = doubt } }

@@ -31,8 +31,8 @@ final class Upstream: Sendable {
         let sends = drafts.map { index, draft, key in
             let send = EthereumSend(draft, key: key, as: principal, through: sender) { [exchange = replies.exchange] in
                 !exchange.isAnswered && !exchange.hasClientHungUp
-            } answer: { result in
-                replies.set(index, to: result.map { .string($0.value) }, request: try? result.get().id)
+            } answer: { result, request in
+                replies.set(index, to: result.map { .string($0.value) }, request: request)
             }
             replies.leave(index, to: send)
             return send

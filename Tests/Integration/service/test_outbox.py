@@ -139,7 +139,9 @@ def test_duplicates_on_two_servers_wait_for_the_one_that_runs(start, chain):
 
 def test_each_clients_verdict_is_an_error_that_frees_the_nonce_and_the_key(payer, chain):
     for nonce, chain.dialect in enumerate(DIALECTS):
-        assert payer.post(payment(TOO_MUCH), chain.dialect).json["error"]["message"] == DIALECTS[chain.dialect][2]
+        refused = payer.post(payment(TOO_MUCH), chain.dialect)
+        assert refused.json["error"]["message"] == DIALECTS[chain.dialect][2]
+        assert DIALECTS[chain.dialect][2] in payer.until(refused.headers["Coffer-Request"], state="failed")["reason"]
         payer.until(payer.pay(key=chain.dialect)[0], nonce=nonce)
     assert len(payer.get("/v1/requests?state=failed").json["requests"]) == len(DIALECTS)
     chain.balance = TOO_MUCH
