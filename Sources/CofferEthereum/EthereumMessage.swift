@@ -62,6 +62,6 @@ extension EthereumMessage: EthereumSignable {
     package static let journalAction: String = "eth.sign-message"
 
     package func intent(from signer: EthereumAddress?) -> EthereumIntent {
-        EthereumIntent(action: .message, from: signer)
+        EthereumIntent(action: .message, from: signer, data: bytes)
     }
 }

@@ -8,6 +8,7 @@ package enum Intent: Sendable {
     case bitcoin(BitcoinIntent)
     case createKey
     case deriveAddresses
+    case editList(name: String)
     /// No kind of rule allows this: the proof of a Bitcoin message has the form of a spend.
     case bitcoinMessage(BitcoinAddress, network: BitcoinNetwork, length: Int)
 
@@ -22,11 +23,21 @@ package enum Intent: Sendable {
                 "from": .string(address.description), "length": .integer(length),
             ]
         case .createKey, .deriveAddresses: nil
+        case .editList(let name): ["kind": "lists.edit", "list": .string(name)]
         }
     }
 
     /// What the journal records of a request that was signed.
-    package var signedJSON: JSON? { if case .bitcoin(let intent) = self { intent.signedJSON } else { json } }
+    package var signedJSON: JSON? {
+        switch self {
+        case .ethereum(let intent): intent.json(mostCalls: .max)
+        case .bitcoin(let intent): intent.signedJSON
+        default: json
+        }
+    }
+
+    package var ethereum: EthereumIntent? { if case .ethereum(let intent) = self { intent } else { nil } }
+    package var bitcoin: BitcoinIntent? { if case .bitcoin(let intent) = self { intent } else { nil } }
 
     var kind: Policy.Kind? {
         switch self {
@@ -44,6 +55,7 @@ package enum Intent: Sendable {
         case .bitcoin: .bitcoinSpend
         case .createKey: .createKeys
         case .deriveAddresses: .deriveAddresses
+        case .editList: .editLists
         case .bitcoinMessage: nil
         }
     }

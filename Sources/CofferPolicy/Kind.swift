@@ -24,19 +24,47 @@ extension Policy {
         case createKeys = "keys.create"
         /// Asking for a key's addresses.
         case deriveAddresses = "addresses.derive"
+        /// Adding to and removing from address lists.
+        case editLists = "lists.edit"
 
-        /// The optional fields that have a meaning in a rule of this kind.
+        /// The fields that have a meaning in a rule of this kind, besides `name`, `clients` and `allow`.
         var fields: [String] {
-            let caps = ["maxAmount", "maxFee", "limit"]
+            let signing = ["keys", "limit"]
+            let spending = signing + ["maxAmount", "maxFee", "feeLimit"]
+            let transaction = spending + ["chainIds", "maxBytes"]
             return switch self {
-            case .ethereumTransfer: ["chainIds", "to"] + caps
-            case .ethereumToken: ["token", "chainIds", "to"] + caps
-            case .ethereumCall: ["chainIds", "to", "functions"] + caps
-            case .ethereumDeploy: ["chainIds"] + caps
-            case .ethereumTypedData: ["chainIds", "to", "primaryTypes"]
-            case .ethereumAuthorization: ["chainIds", "to"]
-            case .bitcoinSpend: ["network", "to"] + caps
-            case .ethereumMessage, .digest, .createKeys, .deriveAddresses: []
+            case .ethereumTransfer: transaction + ["to", "via"]
+            case .ethereumToken: transaction + ["token", "to", "via"]
+            case .ethereumCall: transaction + ["to", "via", "functions", "where", "trailingBytes"]
+            case .ethereumDeploy: transaction
+            case .ethereumMessage: signing + ["prefixes", "allowHashes"]
+            case .ethereumTypedData: signing + ["chainIds", "to", "primaryTypes", "where"]
+            case .ethereumAuthorization: signing + ["chainIds", "to"]
+            case .bitcoinSpend: spending + ["network", "to", "maxOutput"]
+            case .digest: signing
+            case .createKeys, .deriveAddresses: ["keys"]
+            case .editLists: ["lists"]
+            }
+        }
+
+        /// The conditions of a rule of this kind, in the order in which a refusal names those that fail.
+        var conditions: [any Condition.Type] {
+            let transaction: [any Condition.Type] = [
+                RecipientCondition.self, AmountCap.self, ChainCondition.self, FeeCap.self, SizeCap.self,
+                ViaCondition.self,
+            ]
+            let signature: [any Condition.Type] = [RecipientCondition.self, ChainCondition.self]
+            return switch self {
+            case .ethereumTransfer, .ethereumDeploy: transaction
+            case .ethereumToken: [TokenCondition.self] + transaction
+            case .ethereumCall: [CallCondition.self] + transaction
+            case .ethereumMessage: [MessageCondition.self]
+            case .ethereumTypedData: [TypedDataCondition.self] + signature
+            case .ethereumAuthorization: signature
+            case .bitcoinSpend:
+                [SpendCondition.self, RecipientCondition.self, AmountCap.self, OutputCap.self, FeeCap.self]
+            case .editLists: [ListCondition.self]
+            case .digest, .createKeys, .deriveAddresses: []
             }
         }
     }

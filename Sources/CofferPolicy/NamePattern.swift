@@ -8,11 +8,16 @@ package struct NamePattern: Hashable, Sendable, CustomStringConvertible {
     /// What stands before, between and after the stars. Never empty.
     private let pieces: [[UInt8]]
 
-    init(client text: String) throws {
+    package init(client text: String) throws {
         try self.init(text, version: nil)
     }
 
-    init(key text: String) throws {
+    /// A rule's name may hold any characters.
+    init(rule text: String) {
+        self.init(unchecked: text, version: nil)
+    }
+
+    package init(key text: String) throws {
         guard let at = text.lastIndex(of: "@") else {
             try self.init(text, version: nil)
             return
@@ -31,6 +36,10 @@ package struct NamePattern: Hashable, Sendable, CustomStringConvertible {
                 .badInput, "\(text.quoted) can match no name",
                 hint: "use 1 to 64 of A-Z a-z 0-9 . _ -, with * for any characters, and list names one by one")
         }
+        self.init(unchecked: text, version: version)
+    }
+
+    private init(unchecked text: String, version: Int?) {
         (self.text, self.version) = (text, version)
         pieces = text.utf8.split(separator: UInt8(ascii: "*"), omittingEmptySubsequences: false).map(Array.init)
     }
@@ -56,6 +65,23 @@ package struct NamePattern: Hashable, Sendable, CustomStringConvertible {
         }
         return rest.reversed().starts(with: pieces[pieces.count - 1].reversed())
     }
+
+    /// Whether this plainly matches every name that `other` does.
+    func covers(_ other: NamePattern) -> Bool { matches(other.text, version: other.version) }
+
+    /// Whether some name matches both.
+    func overlaps(_ other: NamePattern) -> Bool {
+        guard version == nil || other.version == nil || version == other.version else { return false }
+        if isExact { return other.matches(text, version: other.version) }
+        if other.isExact { return matches(other.text, version: version) }
+        let (end, otherEnd) = (pieces[pieces.count - 1].reversed(), other.pieces[other.pieces.count - 1].reversed())
+        return zip(pieces[0], other.pieces[0]).allSatisfy(==) && zip(end, otherEnd).allSatisfy(==)
+    }
+}
+
+extension [NamePattern] {
+    package func covers(_ other: [NamePattern]) -> Bool { other.allSatisfy { name in contains { $0.covers(name) } } }
+    package func overlaps(_ other: [NamePattern]) -> Bool { contains { other.contains(where: $0.overlaps) } }
 }
 
 /// The name itself, if it is one that a key, a client or a label may have.

@@ -23,7 +23,7 @@ package struct Period: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// A limit's window, which cannot be empty.
-    init(window text: String) throws {
+    package init(window text: String) throws {
         try self.init(parsing: text)
         guard seconds > 0 else {
             throw CofferError(.badInput, "a window of \(self) would limit nothing", hint: "give 1s or more")

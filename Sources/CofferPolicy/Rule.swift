@@ -1,4 +1,3 @@
-import CofferBitcoin
 import CofferEncoding
 import CofferEthereum
 
@@ -11,55 +10,34 @@ extension Policy {
         public let kind: Kind
 
         package let clients: [NamePattern]
+        /// Empty for a kind of request that uses no key.
         package let keys: [NamePattern]
         /// What the rule's amounts count; nil for a kind of request that spends nothing.
         package let asset: Asset?
-        package let limit: (amount: UInt256, window: Period)?
-        package let recipients: Recipients?
-        let chainIDs: [UInt256]?
-        let network: BitcoinNetwork?
-        let maxAmount: UInt256?
-        let maxFee: UInt256?
-        let functions: Set<EthereumSelector>?
-        let primaryTypes: [String]?
+        /// Nil for any chain, and for a kind of request that has none.
+        package let chainIDs: Set<UInt256>?
+        /// Those of `limit`, `feeLimit` and `where`. All must have room.
+        package private(set) var limits: [Limit]
+        let conditions: [any Condition]
         /// The rule as it was written, so that it is shown in its author's own units.
-        let json: JSON
+        var json: JSON
 
-        /// Makes a rule. In a name of `clients` or `keys`, `*` stands for any characters.
-        ///
-        /// A key's name covers all of its versions, and `NAME@VERSION` one.
-        public init(name: String, clients: [String], keys: [String], allow permission: Permission) throws {
-            var json: JSON = [
-                "name": .string(name), "clients": .strings(clients), "keys": .strings(keys),
-                "allow": .string(permission.kind.rawValue),
-            ]
-            for (name, value) in permission.terms { json[name] = value }
-            try self.init(json: JSONField(json))
-        }
-
-        init(json field: JSONField) throws {
-            let fields = try field.object(allowing: Self.requiredFields + Set(Kind.allCases.flatMap(\.fields)).sorted())
+        init(json field: JSONField, isStored: Bool = false) throws {
+            let fields = try field.object(allowing: Self.allFields)
             let kind: Kind = try fields.required("allow").choice()
             try Self.checkPlaces(of: fields, in: kind)
-            let asset = try Asset(of: kind, fields)
-            let network: BitcoinNetwork? = try fields["network"]?.choice()
+            let terms = try Terms(kind: kind, fields: fields, isStored: isStored)
 
-            (self.kind, self.asset, self.network, json) = (kind, asset, network, field.value)
-            name = try Self.name(in: fields.required("name"))
+            (self.kind, asset, chainIDs, json) = (kind, terms.asset, terms.chainIDs, field.value)
+            name = try fields.required("name").ruleName()
             clients = try fields.required("clients").some { try $0.parsed(by: NamePattern.init(client:)) }
-            keys = try fields.required("keys").some { try $0.parsed(by: NamePattern.init(key:)) }
-            chainIDs = try fields["chainIds"]?.some(Self.chainID)
-            recipients = try fields["to"].map { try Recipients($0, isBitcoin: kind == .bitcoinSpend, network: network) }
-            functions = try (fields["functions"]?.some { try $0.parsed(by: EthereumSelector.init(signature:)) })
-                .map(Set.init)
-            primaryTypes = try fields["primaryTypes"]?.some { try $0.string() }
-            maxAmount = try fields["maxAmount"].flatMap { try asset?.amount(in: $0) }
-            maxFee = try fields["maxFee"].flatMap { try asset?.ofFees.amount(in: $0) }
-            limit = try fields["limit"].flatMap { field in
-                let limit = try field.object(allowing: ["amount", "per"])
-                let window = try limit.required("per").parsed(by: Period.init(window:))
-                return try asset.map { (try $0.amount(in: limit.required("amount")), window) }
+            keys = try kind == .editLists ? [] : fields.required("keys").some { try $0.parsed(by: NamePattern.init(key:)) }
+            conditions = try kind.conditions.map { try $0.init(terms) }
+            limits = try fields["limit"].map { try Limit.list(in: $0, of: .amount, in: terms.asset) } ?? []
+            if let feeLimit = fields["feeLimit"], feeLimit.value != "none" {
+                limits += try Limit.list(in: feeLimit, of: .fee, in: terms.coin)
             }
+            limits += content?.filters.flatMap(\.limits) ?? []
         }
 
         /// Whether two rules are written alike.
@@ -72,44 +50,54 @@ extension Policy {
             keys.contains { $0.matches(name, version: version) }
         }
 
-        private static let requiredFields: [String] = ["name", "clients", "keys", "allow"]
+        /// Whether this rule plainly matches every request that `other` does.
+        package func covers(_ other: Rule) -> Bool {
+            kind == other.kind && clients.covers(other.clients) && keys.covers(other.keys)
+                && zip(conditions, other.conditions).allSatisfy { $0.covers(any: $1) }
+        }
+
+        /// Whether plainly no request meets the conditions of both rules, whoever makes it with whichever key.
+        package func excludes(_ other: Rule) -> Bool {
+            kind != other.kind || zip(conditions, other.conditions).contains { $0.excludes(any: $1) }
+        }
+
+        /// The rule's own `maxFee`.
+        package var maxFee: UInt256? { condition(FeeCap.self)?.own }
+
+        /// The sets in which an address must be, in `to` and `in`, and those in which it must not, in `notIn`.
+        package var addressSets: (allowed: [AddressSet], excluded: [AddressSet]) {
+            let filters = content?.filters ?? []
+            let sets = [condition(RecipientCondition.self)?.recipients] + filters.map(\.allowed?.addresses)
+            return (sets.compactMap { $0 }, filters.compactMap(\.excluded?.addresses))
+        }
+
+        /// The lists that the rule lets a client edit.
+        package var editedLists: [NamePattern] { condition(ListCondition.self)?.names ?? [] }
+
+        /// The fields that say `"any"` or `"none"`.
+        package var openFields: [String] {
+            kind.fields.filter { json[$0] == ($0 == "feeLimit" ? "none" : "any") }
+        }
+
+        var content: (any ContentCondition)? { conditions.first as? any ContentCondition }
+
+        func condition<Term: Condition>(_: Term.Type) -> Term? { conditions.lazy.compactMap { $0 as? Term }.first }
+
+        private static let commonFields: [String] = ["name", "clients", "allow"]
+        private static let allFields: [String] = commonFields + Set(Kind.allCases.flatMap(\.fields)).sorted()
 
         /// A restriction that was dropped in silence would allow more than its author meant.
         private static func checkPlaces(of fields: JSONFields, in kind: Kind) throws {
-            for member in fields.members where !requiredFields.contains(member.name) {
-                guard kind.fields.contains(member.name) else {
+            let known = kind.fields
+            for member in fields.members where !commonFields.contains(member.name) {
+                guard known.contains(member.name) else {
                     throw fields.field(member).reject(
-                        "has no meaning in a rule that allows \(kind.rawValue)",
-                        hint: kind.fields.isEmpty ? "remove it" : "such a rule takes \(kind.fields.listed())")
+                        "has no meaning in a rule that allows \(kind.rawValue)", hint: "such a rule takes \(known.listed())")
                 }
                 guard member.value != .null else {
-                    throw fields.field(member).reject("is null", hint: "give a value, or to restrict nothing remove it")
+                    throw fields.field(member).reject("is null", hint: "give a value, or remove it")
                 }
             }
         }
-
-        private static func name(in field: JSONField) throws -> String {
-            let name = try field.string()
-            guard (1...128).contains(name.utf8.count), name.trimmed.printable == name else {
-                throw field.reject(
-                    "cannot be \(name.quoted)", hint: "use 1 to 128 bytes of printable text, with no space at an end")
-            }
-            return name
-        }
-
-        private static func chainID(in field: JSONField) throws -> UInt256 {
-            let id = try field.quantity()
-            guard id != .zero else { throw field.reject("is zero, which names no chain", hint: "Ethereum's id is 1") }
-            return id
-        }
-    }
-}
-
-extension JSONField {
-    /// Reads an array that is not empty, since an empty one could be meant as "any" or as "none".
-    fileprivate func some<Element>(_ read: (JSONField) throws -> Element) throws -> [Element] {
-        let elements = try map(read)
-        guard !elements.isEmpty else { throw reject("is empty", hint: "list at least one, or remove the rule") }
-        return elements
     }
 }

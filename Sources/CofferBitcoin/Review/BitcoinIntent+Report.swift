@@ -106,10 +106,25 @@ extension BitcoinIntent: CustomStringConvertible {
         return json
     }
 
-    /// The intent for the journal once it is signed. It lists every change output, however many there are, since one
-    /// that was left out could lie where no wallet finds it.
+    /// The intent for the journal once it is signed. It lists every coin that is spent and every output, however many
+    /// there are, and the path of all change, since change that was left out could lie where no wallet finds it.
     package var signedJSON: JSON {
         var json = json
+        let network = networkOfCoins
+        func place(_ script: [UInt8]) -> JSON.Member {
+            BitcoinAddress(script: script, network: network).map { JSON.Member("address", .string($0.description)) }
+                ?? JSON.Member("script", .string(script.hex))
+        }
+        json["coins"] = .array(
+            inputs.map { input in
+                .object(
+                    [.init("outpoint", .string(input.outpoint.description)), .init("amount", input.amount.json)]
+                        + (input.script.map { [place($0)] } ?? []) + [.init("mine", .bool(input.isMine))])
+            })
+        json["outputs"] = .array(
+            outputs.map {
+                .object([place($0.script), .init("amount", .integer($0.amount.satoshis)), .init("change", .bool($0.isChange))])
+            })
         json["change"] = .array(
             outputs.enumerated().compactMap { index, output in
                 guard let address = output.changeAddress else { return nil }
@@ -125,7 +140,7 @@ extension BitcoinIntent: CustomStringConvertible {
 
     private static let namedLimit: Int = 20
 
-    private func name(_ script: [UInt8]) -> String { name(script, on: network) }
+    package func name(_ script: [UInt8]) -> String { name(script, on: network) }
 
     /// The address, or the start of a script that has none.
     private func name(_ script: [UInt8], on network: BitcoinNetwork) -> String {

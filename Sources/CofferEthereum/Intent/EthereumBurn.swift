@@ -10,9 +10,13 @@ package enum EthereumBurn: Hashable, Sendable, CustomStringConvertible {
 
     /// Fails if the transaction burns nothing. A transfer of zero does not count as a burn.
     init?(_ transaction: EthereumTransaction) {
-        let sendsEther = transaction.value > .zero
-        guard let to = transaction.to else {
-            guard sendsEther, transaction.data.isEmpty else { return nil }
+        self.init(to: transaction.to, value: transaction.value, data: transaction.data)
+    }
+
+    init?(to: EthereumAddress?, value: EthereumAmount, data: [UInt8]) {
+        let sendsEther = value > .zero
+        guard let to else {
+            guard sendsEther, data.isEmpty else { return nil }
             self = .etherToNobody
             return
         }
@@ -20,7 +24,7 @@ package enum EthereumBurn: Hashable, Sendable, CustomStringConvertible {
             self = .etherToZeroAddress
             return
         }
-        guard let call = TokenCall(transaction.data), case .transfer(let tokens, _, let recipient) = call.effect
+        guard let call = TokenCall(data), case .transfer(let tokens, _, let recipient) = call.effect
         else { return nil }
         switch tokens {
         case .units(.zero), .unitsOfID(.zero, _): return nil

@@ -21,6 +21,10 @@ extension EthereumInspection {
         remark = data.remark
         let contract = data.verifyingContract.map { " for the contract \($0)" } ?? ""
         summary = "Sign typed data of the type \(data.primaryType)\(contract)."
+        if let safe = intent.typed?.safe { describe(safe) }
+        if let transfer = intent.typed?.calls.first, transfer.via == .eip3009 {
+            add("effect", EthereumInspection(call: transfer).summary)
+        }
         var rowsLeft = Self.rowLimit
         addRows(data.domain, label: "domain", rowsLeft: &rowsLeft)
         addRows(data.message, label: "message", rowsLeft: &rowsLeft)
@@ -31,11 +35,25 @@ extension EthereumInspection {
                 "this is a permit: whoever holds the signature can move tokens, with no transaction of yours")
             if data.isUnlimitedPermit { warnings.append("unlimited approval: the permit has no real cap") }
         }
-        if let burn = data.burn { warnings.append(burn.description) }
+        if let burn = intent.burn { warnings.append(burn.description) }
         if data.hasUnreadChainID {
             warnings.append("the domain's chainId is not an unsigned integer, so only its contract knows the chain")
         } else if intent.chainID == nil {
             warnings.append("there is no chain id, so the signature may hold on every chain")
+        }
+    }
+
+    private mutating func describe(_ transaction: SafeTransaction) {
+        let (safe, calls) = (transaction.safe, transaction.calls)
+        summary = "Have the Safe \(safe) make \(calls.isEmpty ? "a delegatecall" : calls.count.counted("call"))."
+        warnings += transaction.hazards.map(\.description)
+        for (number, call) in zip(1..., calls) {
+            let inspection = EthereumInspection(call: call)
+            add("call \(number)", inspection.summary)
+            warnings += inspection.warnings.map { "call \(number): \($0)" }
+            if case .call(safe, _) = call.action {
+                warnings.append("call \(number) goes to the Safe itself, and can change its owners or modules")
+            }
         }
     }
 

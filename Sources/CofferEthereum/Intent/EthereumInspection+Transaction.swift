@@ -7,7 +7,7 @@ extension EthereumInspection {
         self.init(of: transaction)
         let kind = transaction.kind
         add("to", transaction.to?.description ?? "a new contract")
-        add("amount", transaction.value.description)
+        add("amount", intent.coin.format(transaction.value.wei))
         add("greatest fee", intent.greatestFeeInWords)
         add("gas", "\(transaction.gas) at up to \(kind.gasPrice.inGwei)")
         add("tip", kind.maxTip.map { "up to \($0.inGwei)" })
@@ -18,7 +18,7 @@ extension EthereumInspection {
             add("access list", accesses.count.counted("entry", "entries"))
         }
         if !transaction.data.isEmpty { add("data", Self.abridged(transaction.data)) }
-        describeEffect(of: transaction)
+        describeEffect()
         describeAuthorizations(of: transaction)
         warnings += transaction.losses.map(\.description)
         if intent.isUnprotected {
@@ -30,7 +30,7 @@ extension EthereumInspection {
         if transaction.gas < 21_000 {
             warnings.append("the gas is below the 21000 that the simplest transaction needs")
         }
-        if let cap = EthereumGuards().maxFee, intent.greatestFee > cap { warnings.append("the fee could pass \(cap)") }
+        if let cap = EthereumGuards().maxFee, intent.greatestFee > cap { warnings.append("the fee could pass \(intent.coin.format(cap.wei))") }
     }
 
     /// Describes a signed transaction, with its sender and hash.
@@ -39,9 +39,19 @@ extension EthereumInspection {
         add("signed, hash", signed.hash.bytes.prefixedHex)
     }
 
-    private mutating func describeEffect(of transaction: EthereumTransaction) {
-        let (value, data) = (transaction.value, transaction.data)
-        guard let to = transaction.to else {
+    /// Describes one call: that of a transaction, or one that typed data holds.
+    package init(call: EthereumIntent) {
+        self.init(intent: call)
+        describeEffect()
+    }
+
+    private mutating func describeEffect() {
+        let (value, data) = (intent.coin.format(intent.value.wei), intent.data)
+        if case .tokenTransfer(let token, let to, let amount) = intent.action {
+            add("function", TokenCall(data)?.signature)
+            return describe(.transfer(.units(amount), owner: nil, to: to), token: token)
+        }
+        guard let to = intent.to else {
             summary = "Deploy a contract from \(data.count.counted("byte")) of code, with \(value)."
             return
         }

@@ -14,9 +14,13 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
     private var details: [(label: String, text: String)] = []
 
     init(of request: some EthereumSignable, from signer: EthereumAddress? = nil) {
-        intent = request.intent(from: signer)
+        self.init(intent: request.intent(from: signer))
+    }
+
+    init(intent: EthereumIntent) {
+        self.intent = intent
         if let chainID = intent.chainID {
-            add("chain", Self.chainNames[chainID].map { "\(chainID) (\($0))" } ?? chainID.description)
+            add("chain", EthereumChain(id: chainID).map { "\(chainID) (\($0.name))" } ?? chainID.description)
         }
         add("from", intent.from?.description)
     }
@@ -104,10 +108,4 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
 
     /// The most values of typed data, or delegations, that are shown.
     static let rowLimit: Int = 1000
-
-    private static let chainNames: [UInt256: String] = [
-        1: "Ethereum mainnet", 10: "OP Mainnet", 56: "BNB Smart Chain", 100: "Gnosis", 137: "Polygon", 8453: "Base",
-        17_000: "Holesky testnet", 42_161: "Arbitrum One", 43_114: "Avalanche C-Chain", 560_048: "Hoodi testnet",
-        11_155_111: "Sepolia testnet",
-    ]
 }

@@ -23,9 +23,26 @@ public struct EthereumIntent: Hashable, Sendable {
         case digest
     }
 
+    /// How funds move.
+    package enum Via: Hashable, Sendable, CustomStringConvertible {
+        case transaction
+        /// By a signed authorization that anyone can hand to the token.
+        case eip3009
+        /// Out of the Safe at this address, by the signature of one of its owners.
+        case safe(EthereumAddress)
+
+        package var description: String {
+            switch self {
+            case .transaction: "transaction"
+            case .eip3009: "eip3009"
+            case .safe(let address): "safe:\(address)"
+            }
+        }
+    }
+
     /// The kind of request, and whom it concerns.
     package let action: Action
-    /// The account that signs, if it is known.
+    /// The account that signs, if it is known. In a call that typed data holds, it is the account that pays.
     package var from: EthereumAddress?
     /// The chain that the signature is bound to; nil if there is none, or its id is zero.
     package let chainID: UInt256?
@@ -39,14 +56,19 @@ public struct EthereumIntent: Hashable, Sendable {
     package let delegates: [EthereumAddress]
     /// The ether or tokens that would be lost for good, if there are any.
     package let burn: EthereumBurn?
-    /// A transaction's data. It is kept undecoded, since it then shares the transaction's storage and a long batch
-    /// stays small.
-    private let data: [UInt8]
+    /// A call's data, or a personal message. It is kept undecoded, since it then shares the request's storage and a long
+    /// batch stays small.
+    package let data: [UInt8]
+    /// The bytes of a signed transaction without its blobs, or of the data of a Safe's call.
+    package let size: Int
+    package let via: Via
+    /// Nil for anything but typed data.
+    package let typed: TypedIntent?
 
     init(
         action: Action, from: EthereumAddress?, chainID: UInt256 = .zero, nonce: UInt64? = nil,
         value: EthereumAmount = .zero, greatestFee: EthereumAmount = .zero, delegates: [EthereumAddress] = [],
-        burn: EthereumBurn? = nil, data: [UInt8] = []
+        burn: EthereumBurn? = nil, data: [UInt8] = [], size: Int = 0, via: Via = .transaction, typed: TypedIntent? = nil
     ) {
         self.action = action
         self.from = from
@@ -57,6 +79,30 @@ public struct EthereumIntent: Hashable, Sendable {
         self.delegates = delegates
         self.burn = burn
         self.data = data
+        self.size = size
+        self.via = via
+        self.typed = typed
+    }
+
+    /// A call that a contract makes on the strength of a signature. The signer pays no fee for it.
+    init(from: EthereumAddress, to: EthereumAddress, value: EthereumAmount, data: [UInt8], chainID: UInt256, via: Via) {
+        self.init(
+            action: Action(to: to, value: value, data: data), from: from, chainID: chainID, value: value,
+            burn: EthereumBurn(to: to, value: value, data: data), data: data, size: data.count, via: via)
+    }
+
+    /// The coin in which the value and the fee are counted.
+    package var coin: EthereumCoin { EthereumCoin(ofChain: chainID) }
+
+    /// Every address that would be paid, called, approved or delegated to, as far as Coffer can tell.
+    package var counterparties: [EthereumAddress] {
+        var addresses = delegates + (to.map { [$0] } ?? [])
+        switch action {
+        case .tokenTransfer(let token, _, _): addresses.append(token)
+        case .call: addresses += TokenCall(data).map { [$0.beneficiary, $0.token].compactMap { $0 } } ?? []
+        default: break
+        }
+        return addresses + (typed.map { $0.beneficiaries + $0.calls.flatMap(\.counterparties) } ?? [])
     }
 
     /// The policy's name for this kind of request.
@@ -99,20 +145,23 @@ public struct EthereumIntent: Hashable, Sendable {
         from.map { action == .transfer(to: $0) } == true && value == .zero && delegates.isEmpty
     }
 
-    /// Whether this is a transaction or an authorization without a chain id, and so without replay protection.
-    package var isUnprotected: Bool { nonce != nil && chainID == nil }
+    /// Whether this is a call or an authorization without a chain id, and so without replay protection.
+    package var isUnprotected: Bool { (nonce != nil || via != .transaction) && chainID == nil }
 
     var greatestFeeInWords: String {
-        greatestFee.wei == .max ? "more ether than 256 bits can count" : greatestFee.description
+        greatestFee.wei == .max ? "more \(coin.symbol) than 256 bits can count" : coin.format(greatestFee.wei)
     }
 
-    /// The intent as the journal records it, in a bounded size. Amounts are decimal strings, so that no JSON reader
-    /// rounds them.
-    package var json: JSON {
+    /// The intent as the journal records a refusal, in a bounded size.
+    package var json: JSON { json(mostCalls: 20) }
+
+    /// The intent as the journal records it. Amounts are decimal strings, so that no JSON reader rounds them.
+    package func json(mostCalls: Int) -> JSON {
         var json = JSON.members([
             "kind": .string(name), "chain": chainID.map { .number($0.description) }, "from": from.map(JSON.address),
             "to": to.map(JSON.address), "amount": isTransaction ? .string(amount.description) : nil,
-            "fee": isTransaction ? .string(greatestFee.wei.description) : nil, "nonce": nonce.map(JSON.integer),
+            "fee": isTransaction && via == .transaction ? .string(greatestFee.wei.description) : nil,
+            "nonce": nonce.map(JSON.integer), "via": via == .transaction ? nil : .string(via.description),
         ])
         switch action {
         case .tokenTransfer(let token, _, _): json["token"] = .address(token)
@@ -124,6 +173,14 @@ public struct EthereumIntent: Hashable, Sendable {
             json["permit"] = .bool(isPermit)
         default: break
         }
+        if let calls = typed?.calls, !calls.isEmpty {
+            json["calls"] = .array(calls.prefix(mostCalls).map(\.json))
+            json["callCount"] = .integer(calls.count)
+        }
+        if let safe = typed?.safe {
+            json["safeNonce"] = .string(safe.nonce.description)
+            if !safe.hazards.isEmpty { json["hazards"] = .strings(safe.hazards.map(\.description)) }
+        }
         if !delegates.isEmpty {
             json["delegates"] = .array(delegates.prefix(8).map(JSON.address))
             json["delegateCount"] = .integer(delegates.count)
@@ -133,17 +190,17 @@ public struct EthereumIntent: Hashable, Sendable {
 }
 
 extension EthereumIntent.Action {
-    init(_ transaction: EthereumTransaction) {
-        guard let to = transaction.to else {
+    init(to: EthereumAddress?, value: EthereumAmount, data: [UInt8]) {
+        guard let to else {
             self = .deploy
             return
         }
-        if transaction.data.isEmpty {
+        if data.isEmpty {
             self = .transfer(to: to)
-        } else if transaction.value == .zero, let (recipient, amount) = TokenCall(transaction.data)?.exactTransfer {
+        } else if value == .zero, let (recipient, amount) = TokenCall(data)?.exactTransfer {
             self = .tokenTransfer(token: to, to: recipient, amount: amount)
         } else {
-            self = .call(contract: to, selector: EthereumSelector(data: transaction.data))
+            self = .call(contract: to, selector: EthereumSelector(data: data))
         }
     }
 }

@@ -7,30 +7,11 @@ package struct EthereumSelector: Hashable, Sendable, CustomStringConvertible {
 
     package static let erc20Transfer: EthereumSelector = EthereumSelector(hashing: "transfer(address,uint256)")
 
-    /// The selector of a function, from its signature: `transfer(address,uint256)`.
-    ///
-    /// A space, a parameter's name or a bare `uint` is `badInput`, since it would select another function.
-    package init(signature: String) throws {
-        let text = signature.utf8
-        let isInName = { (byte: UInt8) in byte.isASCIILetter || byte.isASCIIDigit || "_$".utf8.contains(byte) }
-        let parameters = text.drop(while: isInName)
-        let types = parameters.split { "()[],".utf8.contains($0) }.map { String(decoding: $0, as: UTF8.self) }
-        guard parameters.count < text.count, parameters.first == UInt8(ascii: "("), text.last == UInt8(ascii: ")"),
-            text.count(where: { $0 == UInt8(ascii: "(") }) == text.count(where: { $0 == UInt8(ascii: ")") }),
-            types.allSatisfy({ Schema.isAtom($0) || $0 == "function" || $0.utf8.allSatisfy(\.isASCIIDigit) })
-        else {
-            throw CofferError(
-                .badInput, "\(signature.quoted) is not a function's signature",
-                hint: "give only the name and the full types, with no spaces: transfer(address,uint256)")
-        }
-        self.init(hashing: signature)
-    }
-
     init(hashing signature: String) {
         value = UInt32(bigEndianBytes: Keccak256.hash(Array(signature.utf8)).bytes[..<4])
     }
 
-    init?(data: [UInt8]) {
+    package init?(data: [UInt8]) {
         guard data.count >= 4 else { return nil }
         value = UInt32(bigEndianBytes: data[..<4])
     }

@@ -51,6 +51,13 @@ struct TokenCall {
         return (to, amount)
     }
 
+    /// Who gets the tokens, or the right to move them.
+    var beneficiary: EthereumAddress {
+        switch effect {
+        case .transfer(_, _, let address), .approve(_, let address), .approveAll(let address, _): address
+        }
+    }
+
     /// The call as the journal records it.
     var json: JSON {
         var json = JSON.members(["function": .string(signature), "token": token.map(JSON.address)])

@@ -177,9 +177,9 @@ extension EthereumTransaction: EthereumSignable {
 
     package func intent(from signer: EthereumAddress?) -> EthereumIntent {
         EthereumIntent(
-            action: EthereumIntent.Action(self), from: signer ?? from, chainID: chainID, nonce: nonce, value: value,
+            action: EthereumIntent.Action(to: to, value: value, data: data), from: signer ?? from, chainID: chainID, nonce: nonce, value: value,
             greatestFee: greatestFee, delegates: kind.authorizations?.map(\.authorization.delegate) ?? [],
-            burn: EthereumBurn(self), data: data)
+            burn: EthereumBurn(self), data: data, size: blankSignedBytes.count + 64)
     }
 
     package func signed(with signature: EthereumSignature, by signer: EthereumAddress) -> EthereumSignedTransaction {

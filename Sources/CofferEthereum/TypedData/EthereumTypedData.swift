@@ -59,6 +59,8 @@ public struct EthereumTypedData: Sendable {
     /// All that is signed, as `init(json:)` reads it.
     var source: JSON { whole() }
     private let whole: @Sendable () -> JSON
+    /// The whole message, for the policy.
+    let content: TypedContent
 
     /// Makes typed data from Swift values. `types` gives each struct's members in order, with their Solidity types.
     ///
@@ -146,6 +148,7 @@ public struct EthereumTypedData: Sendable {
             }
             return ["types": .object(types), "primaryType": .string(primaryType), "domain": domain, "message": message]
         }
+        content = TypedContent(schema: schema, primary: primary, message: message, digest: digest)
         self.domain = domain.abridged(to: EthereumInspection.rowLimit + 1)
         self.message = message.abridged(to: EthereumInspection.rowLimit + 1)
         isPermit = hasher.references(of: primary).contains { Self.namesPermit(schema.structs[$0].name) }
@@ -195,8 +198,9 @@ extension EthereumTypedData: EthereumSignable {
     package static let journalAction: String = "eth.sign-typed-data"
 
     package func intent(from signer: EthereumAddress?) -> EthereumIntent {
-        EthereumIntent(
+        let typed = TypedIntent(content, contract: verifyingContract, chainID: chainID ?? .zero)
+        return EthereumIntent(
             action: .typedData(primaryType: primaryType, verifyingContract: verifyingContract, isPermit: isPermit),
-            from: signer, chainID: chainID ?? .zero, burn: burn)
+            from: signer, chainID: chainID ?? .zero, burn: burn ?? typed.calls.lazy.compactMap(\.burn).first, typed: typed)
     }
 }

@@ -1,7 +1,6 @@
 import CofferEncoding
 
-// These extract what is needed of a message after hashing, so that its JSON tree, which can be many times the size of
-// its text, can be freed.
+// These extract what an inspection shows of a message.
 extension JSON {
     /// Whether a permit is unlimited, judged by the member names that ERC-2612, Permit2 and Dai use for the allowance.
     var grantsUnlimited: Bool {

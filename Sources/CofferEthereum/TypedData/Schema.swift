@@ -76,14 +76,14 @@ struct Schema {
         return low < count && ExactName(nameAt(low)) == ExactName(name) ? low : nil
     }
 
-    static func isAtom(_ name: String) -> Bool { atoms[name] != nil }
+    static func atom(named name: String) -> Atom? { atoms[name] }
 
     /// Refuses a name that contains the punctuation of `encodeType`, because one type could then hash like another and
     /// evade the policy. Other punctuation is allowed, since real names such as `HyperliquidTransaction:Withdraw` have
     /// it.
     static func check(typeName name: String) throws {
         let isPlain = isName(name, forbidding: "(),[] ") && name.utf8.allSatisfy { $0 < 0x7F }
-        guard isPlain, !isAtom(name), name != "uint", name != "int" else {
+        guard isPlain, atoms[name] == nil, name != "uint", name != "int" else {
             throw CofferError(
                 .badInput, "\(name.quoted) in the field \"types\" cannot be the name of a struct",
                 hint: "use at most \(nameLimit) ASCII characters with no space, comma or bracket, and no built-in name")
