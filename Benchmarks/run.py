@@ -5,12 +5,13 @@ import sys
 
 from bulk import addresses, fixtures, rotation, sealing
 from devices import devices
+from policies import policy
 from psbts import psbt
 from sending import keys, send
 from serving import postgres, serve, soak
 from signing import batch, session, start
 
-USUAL = [session, batch, start, psbt, serve, send, postgres, devices, rotation, fixtures, sealing, addresses]
+USUAL = [session, batch, start, psbt, serve, policy, send, postgres, devices, rotation, fixtures, sealing, addresses]
 ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys]}
 
 if __name__ == "__main__":

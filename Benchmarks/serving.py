@@ -23,6 +23,7 @@ class Server:
         assert process.stdout is not None
         self.wallet, self.token, self.url = wallet, token, process.stdout.readline().split()[-1]
         self.proc, self.senders = Path(f"/proc/{process.pid}"), wallet.home / "senders"
+        self.signed = 0
         self.send_from([ACCOUNT.address])
         call = {
             "jsonrpc": "2.0",
@@ -37,12 +38,21 @@ class Server:
     def send_from(self, addresses: list[str]) -> None:
         self.senders.write_text("\n".join(addresses))
 
-    def load(self, duration: int = 4, clients: int = 64, pause: int = 0) -> dict[str, float]:
+    def load(
+        self, duration: int = 4, clients: int = 64, pause: int = 0, payees: int = 0, subjects: int = 0
+    ) -> dict[str, float]:
         options = ("-t1", f"-c{clients}", f"-d{duration}s", "-s", HERE / "sign.lua", self.url)
-        report = output("wrk", *options, "--", self.token, self.senders, next(FIRST_NONCES), pause)
+        # A subject follows from the nonce, so one run goes on with the subjects where the last one stopped.
+        first = next(FIRST_NONCES) + self.signed
+        report = output("wrk", *options, "--", self.token, self.senders, first, pause, payees, subjects)
         figures: dict[str, float] = json.loads(report.splitlines()[-1])
         check(figures["failed"] == 0, "every request is signed")
+        self.signed += int(figures["count"])
         return figures
+
+    def processor_seconds(self) -> float:
+        user, system = (self.proc / "stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def mebibytes(self, field: str = "VmHWM") -> float:
         return int((self.proc / "status").read_text().split(f"{field}:")[1].split()[0]) / 1024

@@ -1,9 +1,10 @@
 -- For wrk: asks for one signature after another, each with a nonce of its own, and prints the outcome as JSON.
--- Arguments: the token, a file of senders, the first nonce, and the milliseconds to wait between a connection's requests.
+-- Arguments: the token, a file of senders, the first nonce, the milliseconds to wait between a connection's requests,
+-- and how many payees and subjects to use, where 0 is one payee and no subject.
 local body = '{"jsonrpc":"2.0","id":1,"method":"eth_signTransaction","params":[{"from":"%s","chainId":1,"nonce":%d,'
-    .. '"to":"0x3535353535353535353535353535353535353535","value":1,"gas":21000,"maxFeePerGas":30000000000,'
+    .. '"to":"0x%08x35353535353535353535353535353535","value":1,"gas":21000,"maxFeePerGas":30000000000,'
     .. '"maxPriorityFeePerGas":1000000000}]}'
-local head = "POST / HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n"
+local head = "POST / HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%sContent-Length: %d\r\n\r\n"
 local threads = {}
 
 function setup(thread) table.insert(threads, thread) end
@@ -12,14 +13,17 @@ function init(args)
     senders = {}
     for line in io.lines(args[2]) do table.insert(senders, line) end
     token, nonce, pause, unsigned = args[1], tonumber(args[3]), tonumber(args[4]), 0
+    payees, subjects = tonumber(args[5]), tonumber(args[6])
     -- A pause of random length keeps the connections from falling into step.
     if pause > 0 then delay = function() return math.random(0, 2 * pause) end end
 end
 
 function request()
     nonce = nonce + 1
-    local text = body:format(senders[math.random(#senders)], nonce)
-    return head:format(token, #text) .. text
+    local payee = payees > 0 and (math.random(payees) - 1) * 40503 % 2^32 or 0x35353535
+    local subject = subjects > 0 and ("Coffer-Subject: customer-%d\r\n"):format(nonce % subjects) or ""
+    local text = body:format(senders[math.random(#senders)], nonce, payee)
+    return head:format(token, subject, #text) .. text
 end
 
 function response(_, _, text)

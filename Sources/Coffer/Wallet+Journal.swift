@@ -23,6 +23,10 @@ extension Wallet {
     {
         // A damaged last entry is left to the walk, which names the first fault.
         let total = progress == nil ? 0 : (try? journalHead().sequence) ?? 0
-        return try vault.journal.verify(through: saved) { progress?($0.head.sequence, max($0.head.sequence, total)) }
+        let head = try vault.journal.verify(through: saved) {
+            progress?($0.head.sequence, max($0.head.sequence, total))
+        }
+        try engine.limits.verifyWindows(under: vault.records.snapshot().manifest.policy)
+        return head
     }
 }

@@ -2,15 +2,23 @@ extension Wallet {
     /// The policy in force.
     public func policy() throws -> Policy { try vault.records.snapshot().manifest.policy.policy }
 
+    /// The policy that was in force when a journal entry was made.
+    public func policy(atEntry sequence: Int) throws -> Policy { try engine.policy(atEntry: sequence) }
+
     /// Puts a policy in force, in every process from its next request.
     ///
-    /// What was spent is not reset. It stays with the rule's name, and a rule with a new name takes over that of the
-    /// rules of its kind and asset that are gone.
+    /// What was spent is not reset. It stays with the rule's name, and a rule that takes over some of another's requests or
+    /// keys also counts all that the other had spent.
     public func setPolicy(_ policy: Policy) throws { try engine.perform(SetPolicyRequest(policy), as: .operator) }
 
-    /// What is used of each rolling limit now, on all machines together, in the order of the rules.
-    public func limitUsage() throws -> [LimitUsage] {
-        try engine.limits.usage(of: vault.records.snapshot().manifest.policy.storedRules)
+    /// Every policy that was set, oldest first.
+    public func policyHistory() throws -> [PolicyVersion] { try engine.policyHistory() }
+
+    /// What is used of each rolling limit now, on all machines together: first those of the rules, then the shared ones.
+    ///
+    /// `values` picks the window of each limit that has one for each key, client, recipient or subject.
+    public func limitUsage(for values: [Policy.Partition: String] = [:]) throws -> [LimitUsage] {
+        try engine.perform(UsageRequest(values: values), as: .operator)
     }
 
     /// Every client, by name.

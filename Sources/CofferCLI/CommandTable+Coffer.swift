@@ -27,7 +27,10 @@ extension CommandTable {
         Section("Sealing", [.seal, .unseal]),
         Section("Clients", [.clientAdd, .clientList, .clientRevoke, .clientRotate]),
         Section("People", [.userAdd, .userList, .userRemove, .freeze, .unfreeze]),
-        Section("Policy", [.policySet, .policyShow, .policyUsage, .policyTest]),
+        Section("Policy", [.policySet, .policyShow, .policyHistory, .policyUsage, .policyTest]),
+        Section(
+            "Address lists",
+            [.addressListSet, .addressListAdd, .addressListRemove, .addressListShow, .addressListDelete]),
         Section("Service", [.serve]),
         Section("Requests", [.requestList, .requestShow, .requestSpeedUp, .requestCancel, .requestResume]),
         Section("Journal", [.journalList, .journalHead, .journalVerify, .journalReindex]),

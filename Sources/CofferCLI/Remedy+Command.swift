@@ -99,6 +99,10 @@ extension Remedy {
         // Clients, the policy and the journal.
         case .rotateToken: "run `coffer client rotate \(subject)`"
         case .reindexJournal: "run `coffer journal reindex`"
+        case .setList: "run `coffer address-list set \(subject) FILE`"
+        case .showLists: "run `coffer address-list show`"
+        case .policyHistory: "run `coffer policy history`"
+        case .giveSubject: "give --subject, or send the header Coffer-Subject"
         case .verifyJournal: "run `coffer journal verify`"
         case .savedHead: "the line that `coffer journal head` printed"
         case .repinClock: "run `coffer repin --clock`"

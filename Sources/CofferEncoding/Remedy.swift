@@ -96,6 +96,10 @@ package enum Remedy: String, Sendable {
     // Clients, the policy and the journal.
     case rotateToken = "rotate that client"
     case reindexJournal = "index the journal anew"
+    case setList = "set the list anew"
+    case showLists = "see which address lists the wallet has"
+    case policyHistory = "see the policy's history"
+    case giveSubject = "give the principal a subject, or send the header Coffer-Subject"
     case verifyJournal = "verify the journal"
     case savedHead = "a head as it was saved"
     case repinClock = "pin the journal's clock anew"

@@ -11,6 +11,7 @@ package final class Engine: RequestEngine {
     let authenticator: Authenticator
     package let limits: Limits
     let outbox: Outbox
+    let lists: AddressLists
 
     package init(_ vault: Vault) {
         self.vault = vault
@@ -18,6 +19,7 @@ package final class Engine: RequestEngine {
             records: vault.records, journal: vault.journal, uses: ClientUses(in: vault.records))
         limits = Limits(journal: vault.journal)
         outbox = Outbox(vault)
+        lists = AddressLists(in: vault.records)
     }
 
     package var warnings: [Finding] { vault.warnings }
@@ -77,8 +79,7 @@ package final class Engine: RequestEngine {
         case .enclave: try vault.checkEnclave()
         case .journal:
             try vault.journal.checkWritable()
-            // A charge reads the stretches of the chain at both ends of its window.
-            _ = try limits.usage(of: vault.records.lastSnapshot?.manifest.policy.storedRules ?? [])
+            try limits.checkReadable(under: vault.records.lastSnapshot?.manifest.policy ?? .empty)
         }
     }
 

@@ -46,7 +46,8 @@ public struct EthereumGuards: Hashable, Sendable {
         }
         if let maxFee, intent.greatestFee > maxFee {
             throw CofferError(
-                .refused, "the fee could reach \(intent.greatestFeeInWords), which is over the cap of \(intent.coin.format(maxFee.wei))",
+                .refused,
+                "the fee could reach \(intent.greatestFeeInWords), which is over the cap of \(intent.coin.format(maxFee.wei))",
                 advice: "check that the prices are in wei, or \(.raiseGasCap)")
         }
         if let burn = intent.burn, !allowsBurn {

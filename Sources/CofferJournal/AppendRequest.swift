@@ -43,6 +43,8 @@ package struct JournalledRefusal: Error {
 package enum TagSpace: UInt8 {
     case send = 1
     case ethereumNonce, bitcoinCoin, key, change
+    case window = 10
+    case contractNonce, policy
     case searchTerm = 40
     case reindexed, archive
     case request = 20

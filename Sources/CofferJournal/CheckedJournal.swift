@@ -53,7 +53,9 @@ package struct CheckedJournal: Sendable {
     }
 
     /// Hands over the entries after `start`, each checked against the one before, up to `end` or else to the last.
-    func walk(after start: JournalHead, to end: JournalHead? = nil, _ body: (JournalEntry) throws -> Void) throws {
+    package func walk(after start: JournalHead, to end: JournalHead? = nil, _ body: (JournalEntry) throws -> Void)
+        throws
+    {
         var head = start
         while case let wanted = min(1024, (end?.sequence ?? .max) - head.sequence), wanted > 0 {
             let rows = try reader.rows(after: head.sequence, limit: wanted)
@@ -87,6 +89,13 @@ package struct CheckedJournal: Sendable {
         -> [TaggedRow]
     {
         try reader.tags(from: low, through: high, descending: descending, limit: limit)
+    }
+
+    /// The entries that the tags of one space lead to. It suits a space that has few.
+    package func entries(in space: TagSpace) throws -> [JournalEntry] {
+        let end = space.tag(Array(repeating: .max, count: 64))
+        let rows = try reader.tags(from: space.tag([]), through: end, descending: false, limit: 1 << 20)
+        return try entries(tagged: rows.map(\.tag)).compactMap { $0 }
     }
 
     /// The two neighbours between which `isNewer` becomes true; the older is nil if it would be entry 0.

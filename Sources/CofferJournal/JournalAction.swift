@@ -55,6 +55,9 @@ package struct JournalAction: Hashable, Sendable {
     package static let clientRotate: JournalAction = JournalAction("client.rotate")
     package static let clientRevoke: JournalAction = JournalAction("client.revoke")
     package static let policySet: JournalAction = JournalAction("policy.set")
+    package static let listSet: JournalAction = JournalAction("list.set")
+    package static let listEdit: JournalAction = JournalAction("list.edit")
+    package static let listDelete: JournalAction = JournalAction("list.delete")
 
     package static let userAdd: JournalAction = JournalAction("user.add")
     package static let userRemove: JournalAction = JournalAction("user.remove")

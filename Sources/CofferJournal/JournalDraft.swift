@@ -27,7 +27,7 @@ package struct JournalDraft: Sendable {
         let own = JSON.members([
             "action": .string(action.name), "outcome": .string(outcome.rawValue), "key": keyName.map(JSON.string),
             "keyVersion": version.map(JSON.integer), "client": principal.client.map(JSON.string),
-            "requestId": principal.requestID.map(JSON.string),
+            "requestId": principal.requestID.map(JSON.string), "subject": principal.subject.map(JSON.string),
             "user": principal.isOperator ? .string(Self.systemUser) : principal.user.map(JSON.string),
             "role": principal.role.map { .string($0.rawValue) },
         ])
@@ -43,6 +43,10 @@ package struct JournalDraft: Sendable {
 
     /// Takes up a draft that `stored` gave.
     package init(stored object: JSON) {
+        var object = object
+        if let stored = object["pendingTags"]?.array {
+            (tags, object["pendingTags"]) = (stored.compactMap { $0.string.flatMap(Hex.decode) }, nil)
+        }
         members = object.bytes.dropFirst().dropLast()
         searchTerms = SearchTerm.all(in: object.memberList)
     }
@@ -58,7 +62,11 @@ package struct JournalDraft: Sendable {
     }
 
     /// The draft as an object, for keeping it until the journal can take it.
-    package func stored() throws -> JSON { try JSON(parsing: Array("{".utf8) + members + "}".utf8) }
+    package func stored() throws -> JSON {
+        var object = try (Array("{".utf8) + members + "}".utf8).withUnsafeBytes { try JSON(utf8: $0) }
+        object["pendingTags"] = tags.isEmpty ? nil : .strings(tags.map(\.hex))
+        return object
+    }
 
     /// The account that this process runs as, or that became it through sudo.
     private static let systemUser: String = {

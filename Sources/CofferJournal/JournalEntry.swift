@@ -118,7 +118,7 @@ public struct JournalEntry: Sendable {
     /// The members that chain entries and count limits, and say nothing of what was done.
     private static let bookkeeping: Set<String> = [
         "format", "previous", "generation", "time", "clock", "checkpoint", "commit", "commitEnd", "ledger", "group",
-        "tags", "skew", "record", "receipt", "result", "nonces", "outbox",
+        "tags", "skew", "record", "receipt", "result", "nonces", "outbox", "windows",
     ]
 
     /// The entry as `journal list --json` prints it: the six fields that every entry has, and then its own.

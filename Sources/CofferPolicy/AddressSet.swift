@@ -20,7 +20,8 @@ package enum Destination: Hashable, Sendable {
 package enum AddressHolder: Sendable {
     /// An active version. `coinType` is that of a Bitcoin account; a single key's script is the same on every network.
     case key(name: String, version: Int, coinType: UInt32?)
-    case descriptor(label: String)
+    /// A descriptor whose key of ours is active.
+    case descriptor(label: String, coinType: UInt32?)
 }
 
 /// All that a policy needs to know of the wallet.
@@ -28,6 +29,14 @@ package protocol AddressBook {
     func holders(of destination: Destination) throws -> [AddressHolder]
     /// Nil if there is no such list.
     func list(_ name: String, contains address: ListedAddress) throws -> Bool?
+}
+
+/// The book for questions that are about no address.
+package struct EmptyAddressBook: AddressBook {
+    package init() {}
+
+    package func holders(of destination: Destination) -> [AddressHolder] { [] }
+    package func list(_ name: String, contains address: ListedAddress) -> Bool? { nil }
 }
 
 /// Addresses, and names that stand for some: `self`, `key:NAME`, `descriptor:LABEL` and `list:NAME`.
@@ -85,9 +94,12 @@ package struct AddressSet: Sendable {
     /// `account` is what `self` stands for. `coinTypes` are those of the bitcoin being spent: a key's account, or an
     /// address in a list, is a member only for its own coin. With none, it is a member for any.
     func membership(
-        of destination: Destination, account: EthereumAddress? = nil, coinTypes: Set<UInt32> = [], in book: any AddressBook
+        of destination: Destination, account: EthereumAddress? = nil, coinTypes: Set<UInt32> = [],
+        in book: any AddressBook
     ) throws -> Membership {
-        if addresses.contains(destination) || hasSelf && account.map(Destination.ethereum) == destination { return .member }
+        if addresses.contains(destination) || hasSelf && account.map(Destination.ethereum) == destination {
+            return .member
+        }
         var missing: String?
         for list in lists {
             for address in ListedAddress.forms(of: destination, coinTypes: coinTypes) {
@@ -103,7 +115,8 @@ package struct AddressSet: Sendable {
             switch holder {
             case .key(let name, let version, let coinType):
                 coinTypes.allSatisfy { $0 == coinType ?? $0 } && keys.contains { $0.matches(name, version: version) }
-            case .descriptor(let label): descriptorLabels.contains(label)
+            case .descriptor(let label, let coinType):
+                coinTypes.allSatisfy { $0 == coinType ?? $0 } && descriptorLabels.contains(label)
             }
         }
         return isHeld ? .member : missing.map(Membership.unknown) ?? .outsider

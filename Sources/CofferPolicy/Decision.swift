@@ -44,7 +44,8 @@ extension Policy {
         let whole = try grant(for: request.intent, in: request, book: book)
         let byCalls = try decideCalls(of: request, book: book)
         switch (whole, byCalls) {
-        case (let whole?, .allow(let grants)): return .allow(grants.contains { $0.rule < whole.rule } ? grants : [whole])
+        case (let whole?, .allow(let grants)):
+            return .allow(grants.contains { $0.rule < whole.rule } ? grants : [whole])
         case (let whole?, _): return .allow([whole])
         case (nil, .allow(let grants)): return .allow(grants)
         case (nil, .deny(let denial)) where denial.nearest != nil || !denial.mismatches.isEmpty: return .deny(denial)
@@ -54,14 +55,13 @@ extension Policy {
 
     /// The grant of a request that does nothing but use up a nonce, under a rule that was charged for that nonce. Nil if it
     /// is no such request, or the rule's clients, keys, chains or caps forbid it.
-    package func cancel(_ request: Request, under place: Int, book: any AddressBook) throws -> Grant? {
-        let (rule, safe) = (rules[place], request.intent.ethereum?.typed?.safe)
-        guard let call = safe.map({ $0.calls.count == 1 && $0.hazards.isEmpty ? $0.calls[0] : nil }) ?? request.intent.ethereum,
-            call.isCancel, rule.asset != nil, rule.kind != .bitcoinSpend, rule.names(request)
+    package func cancel(_ request: Request, under place: Int) -> Grant? {
+        let rule = rules[place]
+        guard let call = request.intent.cancel, rule.asset != nil, rule.kind != .bitcoinSpend, rule.names(request)
         else { return nil }
-        let action = Action(.ethereum(call), as: rule.kind, book: book)
+        let action = Action(.ethereum(call), as: rule.kind, book: EmptyAddressBook())
         for condition in rule.conditions where type(of: condition).bindsCancels {
-            guard try condition.mismatch(of: action) == nil else { return nil }
+            guard case .success(nil) = Result(catching: { try condition.mismatch(of: action) }) else { return nil }
         }
         let costs = rule.costs(of: action).filter { [.amount, .fee].contains($0.measure) }
         return Grant(rule: place, amount: .zero, payments: action.payments, costs: costs)
@@ -86,7 +86,9 @@ extension Policy {
         var grants: [Grant] = []
         for call in typed.calls {
             // A token also takes a contract's authorization from that contract's owner, and no limit is about those funds.
-            guard call.via != .eip3009 || call.from == signer.from else { return .deny(Denial(mismatches: [.otherPayer])) }
+            guard call.via != .eip3009 || call.from == signer.from else {
+                return .deny(Denial(mismatches: [.otherPayer]))
+            }
             guard let grant = try grant(for: .ethereum(call), in: request, book: book) else {
                 var denial = try nearest(to: .ethereum(call), in: request, book: book, orOfAnotherSort: false)
                 denial.call = typed.safe == nil ? nil : grants.count + 1
@@ -100,7 +102,8 @@ extension Policy {
 
     private func grant(for intent: Intent, in request: Request, book: any AddressBook) throws -> Grant? {
         guard let kind = intent.kind else { return nil }
-        for place in index.candidates(client: request.client, key: request.keys.first?.name, kind: kind, intent: intent) {
+        for place in index.candidates(client: request.client, key: request.keys.first?.name, kind: kind, intent: intent)
+        {
             let rule = rules[place]
             guard rule.takes(kind), rule.names(request) else { continue }
             let action = Action(intent, as: rule.kind, book: book)
@@ -124,14 +127,17 @@ extension Policy {
         }
         guard let spend = intent.bitcoin else { return nil }
         for output in spend.payments {
-            if let mismatch = try mismatch(.bitcoin(script: output.script), spend.name(output.script)) { return mismatch }
+            if let mismatch = try mismatch(.bitcoin(script: output.script), spend.name(output.script)) {
+                return mismatch
+            }
         }
         return nil
     }
 
     /// Of the rules for this kind of request and these keys, the one with the fewest failures. If there is none, a rule for
     /// this kind but other keys comes nearest, or else one for these keys but another kind.
-    private func nearest(to intent: Intent, in request: Request, book: any AddressBook, orOfAnotherSort: Bool = true) throws
+    private func nearest(to intent: Intent, in request: Request, book: any AddressBook, orOfAnotherSort: Bool = true)
+        throws
         -> Denial
     {
         func some(_ candidates: Candidates?) -> [Rule] {
@@ -142,7 +148,8 @@ extension Policy {
             .filter { intent.kind.map($0.takes) == true && $0.names(request) }
             .map { rule in
                 let action = Action(intent, as: rule.kind, book: book)
-                return Denial(nearest: rule.name, mismatches: try rule.conditions.compactMap { try $0.mismatch(of: action) })
+                return Denial(
+                    nearest: rule.name, mismatches: try rule.conditions.compactMap { try $0.mismatch(of: action) })
             }
         if let nearest = denials.min(by: { $0.mismatches.count < $1.mismatches.count }) { return nearest }
         let others = orOfAnotherSort ? some(index.candidates(client: client)) : []
@@ -151,7 +158,9 @@ extension Policy {
         {
             return Denial(nearest: rule.name, mismatches: [.key(name: key.name, version: key.version)])
         }
-        guard let rule = others.first(where: { intent.kind.map($0.takes) != true && $0.names(request) }) else { return Denial() }
+        guard let rule = others.first(where: { intent.kind.map($0.takes) != true && $0.names(request) }) else {
+            return Denial()
+        }
         return Denial(nearest: rule.name, mismatches: [.kind(allowed: rule.kind, asked: intent.kind)])
     }
 }
@@ -161,7 +170,8 @@ extension Policy.Rule {
     func takes(_ asked: Policy.Kind) -> Bool {
         // An exact transfer is data that starts like a transfer too, so a rule that names the function takes it.
         asked == kind
-            || kind == .ethereumCall && asked == .ethereumToken && condition(CallCondition.self)?.functions?[.erc20Transfer] != nil
+            || kind == .ethereumCall && asked == .ethereumToken
+                && condition(CallCondition.self)?.functions?[.erc20Transfer] != nil
     }
 
     fileprivate func names(_ request: Policy.Request) -> Bool {
@@ -172,11 +182,17 @@ extension Policy.Rule {
         var costs: [(measure: Measure, amount: UInt256)] = []
         if asset != nil {
             let fee = action.intent.fee?.amount ?? .zero
-            costs = [(.amount, kind == .ethereumToken ? action.amount : action.amount.adding(fee) ?? .max), (.fee, fee)]
+            costs = [
+                (.amount, kind == .ethereumToken ? action.amount : action.amount.adding(fee) ?? .max), (.fee, fee),
+            ]
         }
         costs.append((.count, 1))
-        guard limits.contains(where: { $0.asset == .units }), let content, let call = action.intent.ethereum else { return costs }
+        guard limits.contains(where: { $0.asset == .units }), let content, let call = action.intent.ethereum else {
+            return costs
+        }
         let values = content.content(of: call)
-        return costs + content.filters.compactMap { filter in filter.limits.first.map { ($0.measure, filter.total(in: values)) } }
+        return costs
+            + content.filters.compactMap { filter in filter.limits.first.map { ($0.measure, filter.total(in: values)) }
+            }
     }
 }

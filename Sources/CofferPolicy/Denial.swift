@@ -7,9 +7,13 @@ package struct Denial: Sendable {
     /// The rule that came nearest, if any came near.
     package var nearest: String?
     /// How the request fails that rule or, with no rule, what forbids it under any.
-    package var mismatches: [Mismatch] = []
+    package var mismatches: [Mismatch]
     /// Which call of a Safe it is about, counted from 1.
     package var call: Int?
+
+    package init(nearest: String? = nil, mismatches: [Mismatch] = []) {
+        (self.nearest, self.mismatches) = (nearest, mismatches)
+    }
 }
 
 /// One way in which a request fails a rule.
@@ -59,14 +63,16 @@ extension Denial {
         return CofferError(
             Refusal(.noRule, rule: nearest),
             "no rule allows \(call.map { "call \($0) of the Safe's transaction" } ?? "this request")\(detail)",
-            advice: mismatches.isEmpty ? "ask the operator to add one" : "change the request, or ask the operator for a rule")
+            advice: mismatches.isEmpty
+                ? "ask the operator to add one" : "change the request, or ask the operator for a rule")
     }
 }
 
 extension Mismatch: CustomStringConvertible {
     package var description: String {
         switch self {
-        case .kind(let allowed, let asked): "it allows \(allowed.rawValue), not \(asked?.rawValue ?? "this kind of request")"
+        case .kind(let allowed, let asked):
+            "it allows \(allowed.rawValue), not \(asked?.rawValue ?? "this kind of request")"
         case .key(let name, let version): "its \"keys\" do not list \(name)\(version.map { "@\($0)" } ?? "")"
         case .noChain: "the request is bound to no chain"
         case .noContract: "its \"to\" does not list a request with no verifying contract"
@@ -102,7 +108,8 @@ extension Mismatch: CustomStringConvertible {
         case .primaryType(let type, let isPermit):
             "its \"primaryTypes\" do not list \(type.quoted)\(isPermit ? ", which is a permit" : "")"
         case .noPath(let path): "its \"where\" has the path \"\(path)\", at which the request has no single value"
-        case .value(let value, let path, let term): "\"\(path)\" is \(value.text), which fails the \(term) in its \"where\""
+        case .value(let value, let path, let term):
+            "\"\(path)\" is \(value.text), which fails the \(term) in its \"where\""
         }
     }
 }

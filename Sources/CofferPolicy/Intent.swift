@@ -39,6 +39,12 @@ package enum Intent: Sendable {
     package var ethereum: EthereumIntent? { if case .ethereum(let intent) = self { intent } else { nil } }
     package var bitcoin: BitcoinIntent? { if case .bitcoin(let intent) = self { intent } else { nil } }
 
+    /// The call of a request that does nothing but use up the nonce of an account or a Safe; nil for any other request.
+    package var cancel: EthereumIntent? {
+        guard let safe = ethereum?.typed?.safe else { return ethereum?.isCancel == true ? ethereum : nil }
+        return safe.calls.count == 1 && safe.hazards.isEmpty && safe.calls[0].isCancel ? safe.calls[0] : nil
+    }
+
     var kind: Policy.Kind? {
         switch self {
         case .ethereum(let intent):

@@ -73,14 +73,16 @@ extension Policy {
                 guard measure == .amount else {
                     throw count.reject("has no meaning here", hint: "count requests in the rule's own \"limit\"")
                 }
-                self.init(measure: .count, cap: try count.quantity(), window: window, asset: .requests, partition: partition)
+                self.init(
+                    measure: .count, cap: try count.quantity(), window: window, asset: .requests, partition: partition)
                 return
             }
             let amount = try fields.required("amount")
             guard let asset else {
                 throw amount.reject("has no meaning for requests that spend nothing", hint: "give a \"count\"")
             }
-            self.init(measure: measure, cap: try asset.amount(in: amount), window: window, asset: asset, partition: partition)
+            self.init(
+                measure: measure, cap: try asset.amount(in: amount), window: window, asset: asset, partition: partition)
         }
     }
 
@@ -108,7 +110,8 @@ extension Policy {
             let fields = try field.object()
             let members = all.indices.filter { index in rules.contains { $0.matches(all[index].name) } }
             if let idle = rules.first(where: { name in !members.contains { name.matches(all[$0].name) } }) {
-                throw try fields.required("rules").reject("has \(idle.text.quoted), which names no rule", hint: "check the name")
+                throw try fields.required("rules").reject(
+                    "has \(idle.text.quoted), which names no rule", hint: "check the name")
             }
             let first = all[members[0]]
             for rule in members.map({ all[$0] }) {

@@ -42,7 +42,9 @@ extension Policy {
             throw CofferError(
                 .badInput,
                 "the rule \"\(rule.name)\" is unreachable: \"\(rules[cover].name)\" comes first, and matches all that it does",
-                hint: "put the narrower rule first; to have several limits hold, give one rule a list of them in \"limit\"")
+                hint:
+                    "put the narrower rule first; to have several limits hold, give one rule a list of them in \"limit\""
+            )
         }
     }
 
@@ -55,12 +57,14 @@ extension Policy {
         guard limit.measure != .count else { return }
         let chains = rules.filter { $0.kind.fields.contains("chainIds") }.map(\.chainIDs)
         // Nothing says that two chains which Coffer does not know have the same coin.
-        let coins = Set(chains.flatMap { $0 ?? [] }.map { EthereumChain(id: $0)?.coin.symbol ?? "the coin of chain \($0)" })
+        let coins = Set(
+            chains.flatMap { $0 ?? [] }.map { EthereumChain(id: $0)?.coin.symbol ?? "the coin of chain \($0)" })
         guard coins.count > 1 || chains.contains(nil) else { return }
         throw CofferError(
             .badInput,
             "\(owner) limits an amount over "
-                + (chains.contains(nil) ? "\"chainIds\": \"any\"" : "\"chainIds\" whose coins differ: \(coins.sorted().listed())"),
+                + (chains.contains(nil)
+                    ? "\"chainIds\": \"any\"" : "\"chainIds\" whose coins differ: \(coins.sorted().listed())"),
             hint: "give each coin a rule of its own, with a line such as \"chainIds\": [1]")
     }
 }

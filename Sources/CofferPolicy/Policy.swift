@@ -24,7 +24,8 @@ public struct Policy: Equatable, Sendable, CustomStringConvertible {
     /// Makes a policy, with the checks of a policy file. `deny` holds addresses of either chain, and lists.
     public init(rules: [Rule], limits: [SharedLimit] = [], deny: [Recipient<String>] = []) throws {
         try self.init(
-            unchecked: rules, limits: limits, deny: deny.isEmpty ? nil : JSONField(.strings(deny.map(\.description)), path: "deny"))
+            unchecked: rules, limits: limits,
+            deny: deny.isEmpty ? nil : JSONField(.strings(deny.map(\.description)), path: "deny"))
         try check()
     }
 
@@ -57,7 +58,8 @@ public struct Policy: Equatable, Sendable, CustomStringConvertible {
                 try Rule(json: field, isStored: isStored)
             }
         }
-        try self.init(unchecked: rules, limits: fields["limits"]?.map(SharedLimit.init(json:)) ?? [], deny: fields["deny"])
+        try self.init(
+            unchecked: rules, limits: fields["limits"]?.map(SharedLimit.init(json:)) ?? [], deny: fields["deny"])
     }
 
     private init(unchecked rules: [Rule], limits: [SharedLimit], deny: JSONField?) throws {
@@ -65,7 +67,8 @@ public struct Policy: Equatable, Sendable, CustomStringConvertible {
         for (names, things) in [(rules.map(\.name), "rules"), (limits.map(\.name), "limits")] {
             var seen: Set<String> = []
             guard let repeated = names.first(where: { !seen.insert($0).inserted }) else { continue }
-            throw CofferError(.badInput, "two \(things) are named \(repeated.quoted)", hint: "give each a name of its own")
+            throw CofferError(
+                .badInput, "two \(things) are named \(repeated.quoted)", hint: "give each a name of its own")
         }
         (self.rules, self.limits, denyList, index) = (rules, limits, deny?.value, RuleIndex(rules))
         resolvedLimits = try limits.map { limit in

@@ -31,7 +31,8 @@ extension Policy {
             (self.kind, asset, chainIDs, json) = (kind, terms.asset, terms.chainIDs, field.value)
             name = try fields.required("name").ruleName()
             clients = try fields.required("clients").some { try $0.parsed(by: NamePattern.init(client:)) }
-            keys = try kind == .editLists ? [] : fields.required("keys").some { try $0.parsed(by: NamePattern.init(key:)) }
+            keys =
+                try kind == .editLists ? [] : fields.required("keys").some { try $0.parsed(by: NamePattern.init(key:)) }
             conditions = try kind.conditions.map { try $0.init(terms) }
             limits = try fields["limit"].map { try Limit.list(in: $0, of: .amount, in: terms.asset) } ?? []
             if let feeLimit = fields["feeLimit"], feeLimit.value != "none" {
@@ -92,7 +93,8 @@ extension Policy {
             for member in fields.members where !commonFields.contains(member.name) {
                 guard known.contains(member.name) else {
                     throw fields.field(member).reject(
-                        "has no meaning in a rule that allows \(kind.rawValue)", hint: "such a rule takes \(known.listed())")
+                        "has no meaning in a rule that allows \(kind.rawValue)",
+                        hint: "such a rule takes \(known.listed())")
                 }
                 guard member.value != .null else {
                     throw fields.field(member).reject("is null", hint: "give a value, or remove it")

@@ -1,3 +1,4 @@
+import CofferBitcoin
 import CofferEncoding
 import CofferEthereum
 
@@ -45,7 +46,9 @@ struct RuleIndex: Sendable {
         let named = candidates(client: client, key: key, kind: kind)
         guard named.count > 4 else { return named }
         guard let call = intent.ethereum else {
-            return Candidates(fewestOf: [named, intent.bitcoin?.payments.first.map { recipients[[.bitcoin(script: $0.script)]] }])
+            return Candidates(fewestOf: [
+                named, intent.bitcoin?.payments.first.map { recipients[[.bitcoin(script: $0.script)]] },
+            ])
         }
         let token: EthereumAddress? = if case .tokenTransfer(let token, _, _) = call.action { token } else { nil }
         return Candidates(fewestOf: [

@@ -13,6 +13,8 @@ public struct Principal: Hashable, Sendable {
     package let identity: Identity
     /// What the client calls this request, for finding it in the journal.
     package let requestID: String?
+    /// Whom the client says that the request is for. A limit `by` subject keeps a window for each.
+    package private(set) var subject: String?
     /// The hash of the token or certificate that proved the client, if one did. It must still be the client's when a
     /// signature is committed.
     private var proof: [UInt8]?
@@ -29,6 +31,20 @@ public struct Principal: Hashable, Sendable {
     package init(_ identity: Identity, requestID: String? = nil, provenBy proof: [UInt8]? = nil) {
         (self.identity, self.proof) = (identity, proof)
         self.requestID = requestID.map { String(decoding: $0.utf8.prefix(200), as: UTF8.self) }
+    }
+
+    /// The same principal, asking on behalf of a subject such as a customer's id, which has 1 to 200 bytes of printable text.
+    public func on(behalfOf subject: String) throws -> Principal {
+        guard (1...200).contains(subject.utf8.count), subject.trimmed.printable == subject,
+            !subject.contains("\u{FFFD}")
+        else {
+            throw CofferError(
+                .badInput, "the subject cannot be \(subject.quoted)",
+                hint: "use 1 to 200 bytes of printable UTF-8, with no space at an end")
+        }
+        var principal = self
+        principal.subject = subject
+        return principal
     }
 
     package var isOperator: Bool { identity == .operator }

@@ -21,7 +21,7 @@ struct IntentTests {
         let exact = try #require(call("0xa9059cbb", other, "0x64").string)
         #expect(try action(.string(exact)) == .tokenTransfer(token: address(0x35), to: address(0x77), amount: 100))
 
-        let selector = try EthereumSelector(signature: "transfer(address,uint256)")
+        let selector = try ABIFunction(signature: "transfer(address,uint256)").selector
         let dressed = EthereumIntent.Action.call(contract: try address(0x35), selector: selector)
         #expect(selector.movesTokens)
         #expect(try action(.string(exact), value: 1) == dressed)
@@ -34,7 +34,9 @@ struct IntentTests {
     @Test func `other transactions are transfers, calls or deployments`() throws {
         #expect(try action("0x") == .transfer(to: address(0x35)))
         #expect(try action("0x00") == .call(contract: address(0x35), selector: nil))
-        #expect(try action("0xd0e30db0") == .call(contract: address(0x35), selector: .init(signature: "deposit()")))
+        #expect(
+            try action("0xd0e30db0")
+                == .call(contract: address(0x35), selector: ABIFunction(signature: "deposit()").selector))
         #expect(try transfer(["to": nil]).intent(from: nil).action == .deploy)
     }
 
@@ -46,9 +48,9 @@ struct IntentTests {
         #expect(EthereumSelector(data: hex(selector))?.movesTokens == true)
     }
 
-    @Test(arguments: ["deposit", "()", "f(uint)", "f(address to)", "f(address, bool)", "f((bool)", "function f()", ""])
+    @Test(arguments: ["deposit", "()", "f(uint)", "f(address to to)", "f(address,)", "f((bool)", "function f()", ""])
     func `a signature that would select another function is refused`(signature: String) {
-        #expect(isBadInput(naming: "signature") { try EthereumSelector(signature: signature) })
+        #expect(isBadInput(naming: "signature") { try ABIFunction(signature: signature) })
     }
 
     @Test func `a cancel sends nothing to oneself and carries no delegation`() throws {
@@ -100,7 +102,7 @@ struct IntentTests {
     func `the journal's form of a token call has its parties and amount`(data: JSON, expected: JSON) throws {
         var recorded = try #require(transfer(["data": data, "value": 0]).intent(from: nil).json["tokenCall"])
         let function = try #require(recorded["function"]?.string)
-        #expect(try data.string?.hasPrefix(EthereumSelector(signature: function).description) == true)
+        #expect(try data.string?.hasPrefix(ABIFunction(signature: function).selector.description) == true)
         recorded["function"] = nil
         #expect(recorded == expected)
     }

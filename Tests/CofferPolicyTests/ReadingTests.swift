@@ -29,6 +29,47 @@ struct ReadingTests {
         #expect(try Policy(parsing: Array(read.description.utf8)) == read)
     }
 
+    @Test func `every term has a typed form`() throws {
+        let (address, day) = (try EthereumAddress(parsing: Self.address), Duration.seconds(86400))
+        func rule(_ name: String, _ permission: Policy.Permission) throws -> Policy.Rule {
+            try Policy.Rule(name: name, clients: ["c"], keys: name == "e" ? [] : ["k"], allow: permission)
+        }
+        let filters: Policy.Where = ["to": [.in([.sender])], "n": [.max(.uint(9)), .limit(.init(20, per: day))]]
+        let rules = try [
+            rule(
+                "a",
+                .ethereumToken(
+                    address, chainIDs: [1], to: [.list("payees")], via: [.transaction, .eip3009, .safe(address)],
+                    limit: [.init(5, per: day), .count(2, per: day, by: .subject)], feeLimit: .init(.ether(1), per: day)
+                )),
+            rule(
+                "b",
+                .ethereumCall(
+                    chainIDs: [1], to: .any, functions: ["f(address to,uint8 n)"], where: filters, feeLimit: .unlimited)
+            ),
+            rule("c", .ethereumMessage(prefixes: ["Hi"], allowHashes: true)),
+            rule("d", .ethereumTypedData(chainIDs: .any, to: .any, primaryTypes: ["T"], where: .any)),
+            rule("e", .editLists(["payees"])),
+        ]
+        let shared = try Policy.SharedLimit(
+            name: "all", rules: ["a", "b"], limit: Policy.CountLimit.count(7, per: day))
+        let who = #""clients": ["c"], "keys": ["k"]"#
+        let file = """
+            {"deny": ["list:bad"], "limits": [{"name": "all", "rules": ["a", "b"], "count": 7, "per": "24h"}], "rules": [
+             {"name": "a", \(who), "allow": "ethereum.token", "token": "\(address)", "chainIds": [1], "to": ["list:payees"],
+              "via": ["transaction", "eip3009", "safe:\(address)"],
+              "limit": [{"amount": "5", "per": "24h"}, {"count": 2, "per": "24h", "by": "subject"}],
+              "feeLimit": {"amount": "1 ether", "per": "24h"}},
+             {"name": "b", \(who), "allow": "ethereum.call", "chainIds": [1], "to": "any", "functions": ["f(address to,uint8 n)"],
+              "where": {"to": {"in": ["self"]}, "n": {"max": "9", "limit": {"amount": "20", "per": "24h"}}}, "feeLimit": "none"},
+             {"name": "c", \(who), "allow": "ethereum.message", "prefixes": ["Hi"], "allowHashes": true},
+             {"name": "d", \(who), "allow": "ethereum.typedData", "chainIds": "any", "to": "any", "primaryTypes": ["T"],
+              "where": "any"},
+             {"name": "e", "clients": ["c"], "allow": "lists.edit", "lists": ["payees"]}]}
+            """
+        #expect(try Policy(rules: rules, limits: [shared], deny: [.list("bad")]) == Policy(parsing: Array(file.utf8)))
+    }
+
     @Test(arguments: [
         ("ethereum.transfer", #""1.5 ETHER""#, #""90m""#, "1500000000000000000", 5400),
         ("ethereum.call", "7", #""1d""#, "7", 86400),
@@ -37,8 +78,14 @@ struct ReadingTests {
     ])
     func `a limit is read in its units`(allow: String, amount: String, per: String, units: String, seconds: Int) throws
     {
-        let limit = try policy(allow, #""limit": {"amount": \#(amount), "per": \#(per)}"#).rules[0].limit
-        #expect(limit?.amount.description == units)
+        let open = [
+            "ethereum.call": #""chainIds": [1], "to": "any", "functions": "any", "where": "any""#,
+            "bitcoin.spend": #""network": "any""#,
+        ]
+        let scope = open[allow] ?? #""chainIds": [1]"#
+        let terms = #"\#(scope), "limit": {"amount": \#(amount), "per": \#(per)}"#
+        let limit = try policy(allow, terms).rules[0].limits.first
+        #expect(limit?.cap.description == units)
         #expect(limit?.window.seconds == seconds)
     }
 
@@ -101,7 +148,9 @@ struct ReadingTests {
     }
 
     @Test func `a damaged file is rejected, or is shown as it was read`() throws {
-        let terms = #""token": "\#(Self.address)", "chainIds": [1], "limit": {"amount": "1000000", "per": "24h"}"#
+        let terms = """
+            "token": "\(Self.address)", "chainIds": [1], "limit": {"amount": "1000000", "per": "24h"}, "feeLimit": "none"
+            """
         let file = Array(try policy("ethereum.token", terms).description.utf8)
         var random = SeededRandom(seed: 8)
         for _ in 0..<500 {

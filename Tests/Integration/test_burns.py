@@ -115,11 +115,10 @@ def test_a_fixture_burns_only_if_its_options_say_so(coffer):
 
 
 def test_a_client_burns_only_to_an_address_that_its_rule_lists(serve, keys):
-    open_rule = {"chainIds": [1], "limit": {"amount": "1000000000000000000", "per": "1h"}}
     app = serve(keys).client(grant(keys))
 
     def is_signed(transaction, allow, **terms):
-        keys.run("policy", "set", input={"rules": [rule(allow, **open_rule | terms)]})
+        keys.run("policy", "set", input={"rules": [rule(allow, **terms)]})
         request = {"jsonrpc": "2.0", "id": 1, "method": "eth_signTransaction"}
         reply = app.rpc(request | {"params": [transaction | {"from": ADDRESS}]})
         assert reply.get("result") == signed_by_peer(transaction) or "lost" in reply["error"]["message"]

@@ -106,6 +106,18 @@ def test_the_client_goes_on_from_its_journal_with_what_is_left_of_its_limit(wall
     wallet.run("journal", "verify")
 
 
+def test_a_stored_rule_says_what_it_left_open_and_its_spending_outlasts_a_split(wallet):
+    (stored,) = wallet.json("policy", "show")["rules"]
+    assert stored["chainIds"] == "any"
+    assert '"chainIds"' in wallet.run("doctor", code=None).text
+    rules = [stored | {"chainIds": [1], "keys": ["seed"]}, stored | {"chainIds": [1], "name": "split"}]
+    wallet.run("policy", "set", input={"rules": rules})
+    assert [usage["spent"] for usage in wallet.json("policy", "usage")] == [str(SPENT)] * 2
+    sign = ("eth", "sign", "--key", "hot", "--client", "app")
+    wallet.fails(4, *sign, input=PAID | {"nonce": 1, "value": 2 * 10**18})
+    wallet.run(*sign, input=PAID | {"nonce": 1})
+
+
 def renewed(wallet, data, context):
     """An item or an entry as a newer Coffer could have written it, under a true MAC."""
     key = recover.authentication_key(formats.items(wallet, "manifest")["manifest"], formats.recovery_key(wallet))

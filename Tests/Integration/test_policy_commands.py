@@ -1,4 +1,4 @@
-"""`coffer client` and `coffer policy`. The library's tests cover what the rules and limits decide."""
+"""`coffer client` and `coffer policy`. The tests in policy/ cover what the rules and limits decide."""
 
 import hashlib
 import json
@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support import bitcoin, ethereum
+from support import bitcoin, ethereum, server
 
 PAYOUTS = {
     "name": "payouts",
@@ -24,7 +24,7 @@ TEST = ("policy", "test", "--client", "payments", "--key")
 
 
 def rule(allow, **terms):
-    return {"name": allow, "clients": ["payments"], "keys": ["hot"], "allow": allow} | terms
+    return server.rule(allow, **{"clients": ["payments"]} | terms)
 
 
 @pytest.fixture
@@ -121,21 +121,6 @@ def test_names_that_do_not_exist_and_a_digest_rule_are_warned_of(shop):
 def test_a_limit_on_a_token_is_warned_of_since_it_counts_no_fees(shop):
     usdc = rule("ethereum.token", token=ethereum.RECIPIENT, maxFee="0.01 ether", limit={"amount": "9", "per": "24h"})
     assert "limits tokens and not fees" in shop.run("policy", "set", input={"rules": [usdc]}).stderr
-
-
-def test_a_rule_that_is_split_off_is_said_not_to_count_what_was_spent(shop, serve):
-    def warnings(*names):
-        return shop.json("policy", "set", input={"rules": [PAYOUTS | {"name": name} for name in names]})["warnings"]
-
-    assert warnings("payouts", "early") == warnings("payouts") == []
-    client = serve(shop).client(shop.run("client", "rotate", "payments").text)
-    payment = {"from": ethereum.ADDRESS, "to": ethereum.RECIPIENT, "chainId": 1, "nonce": 0, "value": 10**18}
-    client.result("eth_signTransaction", payment | {"gas": 21000, "gasPrice": 10**9})
-    assert warnings("payouts", "more") == [
-        'the rule "more" is new, and its limit does not count the 1.000021 ether spent under "payouts"'
-    ]
-    assert warnings("one", "two") == []
-    assert [usage["spent"] for usage in shop.json("policy", "usage")] == [str(10**18 + 21000 * 10**9)] * 2
 
 
 def test_usage_gives_each_limit_in_words_and_in_smallest_units(shop):

@@ -123,7 +123,10 @@ extension BitcoinIntent: CustomStringConvertible {
             })
         json["outputs"] = .array(
             outputs.map {
-                .object([place($0.script), .init("amount", .integer($0.amount.satoshis)), .init("change", .bool($0.isChange))])
+                .object([
+                    place($0.script), .init("amount", .integer($0.amount.satoshis)),
+                    .init("change", .bool($0.isChange)),
+                ])
             })
         json["change"] = .array(
             outputs.enumerated().compactMap { index, output in

@@ -26,7 +26,7 @@ extension Command {
             {"error": "…"} and exit 0.
             """,
         parameters: [request, psbt, BitcoinOption.key, onInput, fingerprint, chain, BitcoinOption.account, descriptor]
-            + BitcoinOption.guards + [BitcoinOption.network],
+            + BitcoinOption.guards + [BitcoinOption.network] + Parameter.principal,
         example: """
             coffer btc signer --key hot enumerate
             bitcoind -signer="coffer btc signer --key hot --passphrase-file /etc/coffer/passphrase"
@@ -45,7 +45,8 @@ extension Command {
         }
         func signer() throws -> ExternalSigner {
             try ExternalSigner(
-                call.value(BitcoinOption.key), of: call.wallet().engine, as: .operator, fingerprint: call[fingerprint],
+                call.value(BitcoinOption.key), of: call.wallet().engine, as: call.principal(),
+                fingerprint: call[fingerprint],
                 options: options)
         }
         // Core reads an error from these two replies. For the others it shows the first line of standard error.
@@ -53,7 +54,11 @@ extension Command {
             do {
                 try answer()
             } catch let error as CofferError where error.code != .usage {
-                reply(["error": .string(error.inCommandWords.description), "code": .string(error.code.rawValue)])
+                reply(
+                    .members([
+                        "error": .string(error.inCommandWords.description), "code": .string(error.code.rawValue),
+                        "reason": error.refusal.map { .string($0.reason.rawValue) },
+                    ]))
             }
         }
         func reply(_ json: JSON) { call.output.print(line: json.description) }

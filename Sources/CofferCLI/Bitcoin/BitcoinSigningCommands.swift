@@ -17,9 +17,10 @@ extension Command {
             proves, a burn, and coins of another network than --network. Exit 3 meets forged change, a wrong parent, \
             a repeated input, and a PSBT with nothing of the key's.
             """,
-        parameters: [.input("The PSBT"), BitcoinOption.key, finalize, extract] + BitcoinOption.guards + [
-            BitcoinOption.networkOfCoins
-        ],
+        parameters: [.input("The PSBT"), BitcoinOption.key, finalize, extract] + Parameter.principal
+            + BitcoinOption.guards + [
+                BitcoinOption.networkOfCoins
+            ],
         exclusive: [[finalize, extract]],
         example: """
             coffer btc sign spend.psbt --key hot > signed.psbt
@@ -29,7 +30,7 @@ extension Command {
         var options = try call.bitcoinOptions()
         options.completion = call.has(extract) ? .extract : call.has(finalize) ? .finalize : .signOnly
         let (name, psbt) = (try call.value(BitcoinOption.key), try call.psbt())
-        let signed = try call.wallet().sign(psbt, with: name, options: options)
+        let signed = try call.wallet().sign(psbt, with: name, options: options, as: call.principal())
         let (transaction, intent) = (signed.transaction, signed.intent)
         if call.output.isJSON {
             let result: JSON = [
@@ -77,12 +78,13 @@ extension Command {
         parameters: [
             .input("The message"), BitcoinOption.key, BitcoinOption.type, BitcoinOption.account, BitcoinOption.change,
             BitcoinOption.index, BitcoinOption.network,
-        ],
+        ] + Parameter.principal,
         example: "printf 'hello' | coffer btc sign-message --key hot --type p2tr"
     ) { call in
         let (branch, index) = (try call.bitcoinBranch(ofKey: call.value(BitcoinOption.key)), try call.bitcoinIndex())
         let message = BitcoinMessage(bytes: try call.input().readAll(limit: .message))
-        let signed = try call.wallet().sign(message, on: branch, at: index, network: call.bitcoinNetwork)
+        let signed = try call.wallet().sign(
+            message, on: branch, at: index, network: call.bitcoinNetwork, as: call.principal())
         call.output.print(
             signed.description,
             json: ["signature": .string(signed.description), "address": .string(signed.address.description)])

@@ -84,7 +84,11 @@ extension Command {
                 "The backup of the wallet \(backup.walletID) is sound: \(backup.keyCount.counted("key")) opened",
                 json: backup.json)
         }
-        let report = try call.wallet().vault.verify(progress: progress)
+        let wallet = try call.wallet()
+        var report = try wallet.vault.verify(progress: progress)
+        try report.check { _ in
+            try wallet.engine.limits.verifyWindows(under: wallet.vault.records.snapshot().manifest.policy)
+        }
         call.output.print(report.text, json: report.json)
         guard let first = report.problems.first else { return }
         try call.output.flush()

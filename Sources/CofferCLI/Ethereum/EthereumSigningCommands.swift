@@ -15,7 +15,7 @@ extension Command {
             """,
         parameters: [.input("The transaction"), EthereumOption.key] + EthereumOption.child + [
             batch, EthereumOption.maxFee, EthereumOption.allowUnprotected, EthereumOption.allowBurn,
-        ],
+        ] + Parameter.principal,
         exclusive: [EthereumOption.child],
         example: """
             coffer eth sign transaction.json --key hot
@@ -25,12 +25,12 @@ extension Command {
         let (account, guards) = (try call.ethereumAccount(), try call.ethereumGuards())
         guard call.has(batch) else {
             let transaction = try EthereumTransaction(parsing: call.input().readAll(limit: .json))
-            let signed = try call.wallet().sign(transaction, with: account, guards: guards)
+            let signed = try call.wallet().sign(transaction, with: account, guards: guards, as: call.principal())
             for loss in signed.transaction.losses { call.output.warn(loss.description) }
             return call.output.print(signed.description, json: signed.json)
         }
         let lines = try EthereumBatch(reading: call.input())
-        let context = RequestContext(try call.wallet().engine, for: .operator)
+        let context = RequestContext(try call.wallet().engine, for: try call.principal())
         context.progress = call.output.progress("Signing")
         let results = try context.perform(
             EthereumBatchRequest(lines.transactions, lineNumbers: lines.lineNumbers, with: account, guards: guards))
@@ -43,11 +43,11 @@ extension Command {
     static let ethSignMessage: Command = Command(
         "eth sign-message", summary: "Sign a personal message (EIP-191)",
         details: "Signs the file's exact bytes, a final line end included, and prints r, s and v, with v 27 or 28.",
-        parameters: [.input("The message")] + EthereumOption.signer + [EthereumOption.hex],
+        parameters: [.input("The message")] + EthereumOption.signer + [EthereumOption.hex] + Parameter.principal,
         exclusive: [EthereumOption.child], example: "printf 'I own this account' | coffer eth sign-message --key hot"
     ) { call in
         let (account, message) = (try call.ethereumAccount(), try call.ethereumMessage())
-        call.print(try call.wallet().sign(message, with: account), of: message)
+        call.print(try call.wallet().sign(message, with: account, as: call.principal()), of: message)
     }
 
     static let ethSignTypedData: Command = Command(
@@ -57,13 +57,14 @@ extension Command {
             EIP712Domain is inferred. A member that is missing is an error. One that no type declares is not signed: \
             it is left out with a remark, unless it is in the domain and not empty, which is an error.
             """,
-        parameters: [.input("The typed data")] + EthereumOption.signer + [EthereumOption.allowBurn],
+        parameters: [.input("The typed data")] + EthereumOption.signer + [EthereumOption.allowBurn]
+            + Parameter.principal,
         exclusive: [EthereumOption.child],
         example: "coffer eth sign-typed-data order.json --key hot"
     ) { call in
         let (account, guards) = (try call.ethereumAccount(), try call.ethereumGuards())
         let data = try EthereumTypedData(parsing: call.input().readAll(limit: .json))
-        call.print(try call.wallet().sign(data, with: account, guards: guards), of: data)
+        call.print(try call.wallet().sign(data, with: account, guards: guards, as: call.principal()), of: data)
         data.remark.map(call.output.remark)
     }
 
@@ -74,12 +75,14 @@ extension Command {
             authorizationList. The code at the address gets full control of the account. If the account sends the \
             transaction itself, the nonce is the transaction's plus one.
             """,
-        parameters: [.input("The authorization")] + EthereumOption.signer + [EthereumOption.allowUnprotected],
+        parameters: [.input("The authorization")] + EthereumOption.signer + [EthereumOption.allowUnprotected]
+            + Parameter.principal,
         exclusive: [EthereumOption.child], example: "coffer eth sign-authorization delegation.json --key hot"
     ) { call in
         let (account, guards) = (try call.ethereumAccount(), try call.ethereumGuards())
         let authorization = try EthereumAuthorization(parsing: call.input().readAll(limit: .json))
-        call.output.print(json: try call.wallet().sign(authorization, with: account, guards: guards).json)
+        call.output.print(
+            json: try call.wallet().sign(authorization, with: account, guards: guards, as: call.principal()).json)
     }
 }
 

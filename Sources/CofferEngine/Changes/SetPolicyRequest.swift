@@ -3,6 +3,7 @@ import CofferEncoding
 import CofferJournal
 import CofferPolicy
 import CofferRecords
+import CofferVault
 
 /// Puts a policy in force. What was spent stays counted.
 package struct SetPolicyRequest: ChangeRequest {
@@ -19,11 +20,62 @@ package struct SetPolicyRequest: ChangeRequest {
     }
 
     package func apply(in context: RequestContext) throws {
-        let details: JSON = [
-            "rules": .integer(policy.rules.count), "sha256": .string(SHA256.hash(policy.json.bytes).description),
+        let (journal, document) = (context.journal, policy.json)
+        var details: JSON = [
+            "rules": .integer(policy.rules.count), "sha256": .string(SHA256.hash(document.bytes).description),
         ]
-        try context.journal.grant(.policySet, by: context.principal, details: details) {
-            $0.policy = $0.policy.replaced(by: policy, in: $0.generation + 1)
+        let now = try locating("nothing was changed, since the journal cannot be read") { try journal.time().clock }
+        try journal.recordBeginning(
+            of: JournalDraft(JournalAction.policySet.beginning, by: context.principal, details: details))
+        details["policy"] = document
+        try journal.changeManifest { manifest in
+            manifest.policy = manifest.policy.replaced(by: policy, in: manifest.generation + 1, at: now)
+            var draft = JournalDraft(.policySet, by: context.principal, details: details)
+            // The tag keeps the entry in the store when the journal around it is archived.
+            draft.tags = [TagSpace.policy.tag(UInt64(now).bigEndianBytes + UInt64(manifest.generation).bigEndianBytes)]
+            return [draft]
         }
+    }
+}
+
+/// A policy that was once set.
+public struct PolicyVersion: Sendable {
+    /// The entry that records it.
+    public let entry: JournalEntry
+
+    /// The policy in full; nil if it was set by a release that recorded only its hash.
+    public func policy() throws -> Policy? {
+        try entry.read { try $0["policy"].map(Policy.init(stored:)) }
+    }
+}
+
+extension Engine {
+    /// The policy that was in force when a journal entry was made.
+    package func policy(atEntry sequence: Int) throws -> Policy {
+        guard try sequence <= vault.journal.head().sequence,
+            let version = try policyHistory().last(where: { $0.entry.head.sequence <= sequence })
+        else {
+            throw CofferError(
+                .notFound, "the journal shows no policy at entry \(sequence)", advice: "\(.policyHistory)")
+        }
+        guard let policy = try version.policy() else {
+            throw CofferError(
+                .notFound, "entry \(version.entry.head.sequence) is from a release that recorded only a policy's hash",
+                advice: "\(.policyHistory)")
+        }
+        return policy
+    }
+
+    /// Every policy that was set, oldest first.
+    package func policyHistory() throws -> [PolicyVersion] {
+        var query = JournalQuery()
+        query.action = JournalAction.policySet.name
+        var entries: [JournalEntry] = []
+        try vault.journal.forEachEntry(matching: query) { entries.append($0) }
+        let oldest = entries.first?.head.sequence ?? .max
+        let archived = try vault.journal.reader.entries(in: .policy).filter {
+            $0.action == query.action && $0.head.sequence < oldest
+        }
+        return (archived.sorted { $0.head.sequence < $1.head.sequence } + entries).map(PolicyVersion.init)
     }
 }

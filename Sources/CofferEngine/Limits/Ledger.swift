@@ -3,85 +3,111 @@ import CofferJournal
 import CofferPolicy
 import CofferRecords
 
-/// All that was ever charged to each rule, as of one entry of the journal.
+/// All that was ever charged to each account, as of one entry of the journal.
 ///
 /// What was spent in a window is the difference of two ledgers.
 struct Ledger: JournalState {
     struct Balance: Sendable {
-        var total: Total = Total()
-        /// The kind of rule, and the manifest's generation, at the last charge. They decide which rule inherits it.
+        var totals: [Measure: Total] = [:]
+        /// The kind of rule, the manifest's generation and the journal's clock at the last charge.
         var kind: Policy.Kind
-        var generation: Int
+        var generation: Int = 0
+        var clock: Int = 0
     }
 
     var head: JournalHead = .empty
-    private(set) var balances: [LimitAccount: Balance] = [:]
     private(set) var shrunkSets: ShrunkSets = ShrunkSets()
+    /// How many accounts there are.
+    private(set) var size: Int = 0
 
-    mutating func add(_ charge: Charge, at sequence: Int, generation: Int) {
-        var total = balances[charge.account]?.total ?? Total()
-        total.add(charge.amount)
-        balances[charge.account] = Balance(total: total, kind: charge.kind, generation: generation)
-        if charge.group.isNarrowed { shrunkSets.add(group: charge.group.id, at: sequence) }
+    // Every commit changes a copy of the ledger. So that it need not copy every balance, the few that were charged of late
+    // are kept apart, and hide those in `settled`.
+    private var recent: [LimitAccount: Balance] = [:]
+    private var settled: [LimitAccount: Balance] = [:]
+    private static let mostRecent: Int = 48
+
+    subscript(account: LimitAccount) -> Balance? { recent[account] ?? settled[account] }
+
+    var balances: [LimitAccount: Balance] { settled.merging(recent) { $1 }.filter { !$0.key.rule.isEmpty } }
+
+    /// What was charged to these accounts since an earlier ledger.
+    func increase(of measures: [Measure], in accounts: [LimitAccount], since earlier: Ledger) -> UInt256 {
+        var sum = UInt256.zero
+        for account in accounts {
+            guard let now = self[account]?.totals else { continue }
+            let before = earlier[account]?.totals
+            for measure in measures {
+                guard let total = now[measure] else { continue }
+                sum = sum.saturating(adding: total.increase(since: before?[measure] ?? Total()))
+            }
+        }
+        return sum
     }
+
+    /// An account that holds the sum of all accounts of an asset. No rule has its empty name, and it is not stored.
+    static func sum(ofAsset asset: String) -> LimitAccount { LimitAccount(rule: "", asset: asset, epoch: 0) }
+
+    mutating func add(_ charges: [Charge], generation: Int, clock: Int) {
+        for charge in charges {
+            let totals = charge.amounts.mapValues { Total().adding($0) }
+            add(Balance(totals: totals, kind: charge.kind, generation: generation, clock: clock), to: charge.account)
+        }
+    }
+
+    mutating func noteNarrowing(ofGroup id: Int, at sequence: Int) { shrunkSets.add(group: id, at: sequence) }
 
     mutating func apply(_ entry: JournalEntry) throws {
-        if let charge = try Charge(of: entry) { add(charge, at: entry.head.sequence, generation: entry.generation) }
+        add(try Charge.all(in: entry), generation: entry.generation, clock: entry.clock)
+        guard entry.content["group"]?["narrowed"] == true else { return }
+        noteNarrowing(
+            ofGroup: try entry.read { try $0.required("group").object().required("id").integer() },
+            at: entry.head.sequence)
     }
 
-    var size: Int { balances.count }
+    private mutating func add(_ more: Balance, to account: LimitAccount) {
+        if self[account] == nil { size += 1 }
+        for account in [account, Self.sum(ofAsset: account.asset)] {
+            var balance = more
+            balance.totals.merge(self[account]?.totals ?? [:]) { $0.adding($1) }
+            recent[account] = balance
+        }
+        guard recent.count > Self.mostRecent else { return }
+        settled.merge(recent) { $1 }
+        recent = [:]
+    }
+
+    // MARK: Checkpoints
 
     var checkpoint: [JSON.Member] {
-        let balances = balances.sorted { ($0.key.rule, $0.key.asset) < ($1.key.rule, $1.key.asset) }.map {
-            account, balance -> JSON in
-            [
-                "rule": .string(account.rule), "asset": .string(account.asset), "allow": .string(balance.kind.rawValue),
-                "generation": .integer(balance.generation), "total": .string(balance.total.rest.description),
-                "carries": .integer(balance.total.carries),
-            ]
+        let sorted = balances.sorted {
+            ($0.key.rule, $0.key.asset, $0.key.epoch) < ($1.key.rule, $1.key.asset, $1.key.epoch)
         }
-        return [JSON.Member("ledger", ["balances": .array(balances), "narrowings": shrunkSets.json])]
+        let stored = sorted.map { account, balance -> JSON in
+            let totals = balance.totals.map { JSON.Member($0.name, $1.json) }.sorted { $0.name < $1.name }
+            let rest: JSON = [
+                "allow": .string(balance.kind.rawValue), "generation": .integer(balance.generation),
+                "clock": .integer(balance.clock), "totals": .object(totals),
+            ]
+            return .object(account.members + rest.memberList)
+        }
+        return [JSON.Member("ledger", ["balances": .array(stored), "narrowings": shrunkSets.json])]
     }
 
     mutating func restore(from checkpoint: JSONFields) throws {
         let stored = try checkpoint.required("ledger").object()
-        (balances, shrunkSets) = ([:], try ShrunkSets(stored.required("narrowings")))
-        for balance in try stored.required("balances").map({ try $0.object() }) {
-            balances[try LimitAccount(balance)] = try Balance(
-                total: Total(
-                    carries: balance.required("carries").integer(), rest: balance.required("total").quantity()),
-                kind: balance.required("allow").choice(), generation: balance.required("generation").integer())
+        (recent, settled, size, shrunkSets) = ([:], [:], 0, try ShrunkSets(stored.required("narrowings")))
+        for fields in try stored.required("balances").map({ try $0.object() }) {
+            var balance = try Balance(
+                kind: fields.required("allow").choice(), generation: fields.required("generation").integer(),
+                clock: fields["clock"]?.integer() ?? 0)
+            if let totals = try fields["totals"]?.object() {
+                for member in totals.members { balance.totals[Measure(member.name)] = try Total(totals.field(member)) }
+            } else {
+                // Format 1 counted only amounts.
+                balance.totals[.amount] = try Total(
+                    JSONField([fields.required("carries").value, fields.required("total").value]))
+            }
+            add(balance, to: try LimitAccount(fields))
         }
-    }
-}
-
-extension StoredRule {
-    /// Whether the rule's limit counts an account: its own, or that of a rule which it may be a new name for. That is
-    /// any of the same kind and asset that is gone, and was last charged before this one came.
-    func counts(_ other: LimitAccount, _ balance: Ledger.Balance) -> Bool {
-        other == account
-            || balance.generation < since && balance.kind == rule.kind && other.asset == account?.asset
-                && !accountsInForce.contains(other)
-    }
-}
-
-/// A sum that cannot overflow. A rule with no cap can be charged 2²⁵⁶ − 1 at a time, and be given a limit later.
-struct Total: Sendable {
-    /// How many times the sum has passed 2²⁵⁶.
-    private(set) var carries: Int = 0
-    private(set) var rest: UInt256 = .zero
-
-    mutating func add(_ amount: UInt256) {
-        if let sum = rest.adding(amount) {
-            rest = sum
-        } else {
-            (carries, rest) = (carries + 1, rest.subtracting(amount.negated) ?? .zero)
-        }
-    }
-
-    /// What was added since an earlier value; nil if that is more than 256 bits hold.
-    func increase(since earlier: Total) -> UInt256? {
-        if carries == earlier.carries { return rest.subtracting(earlier.rest) }
-        return carries == earlier.carries + 1 && rest < earlier.rest ? rest.adding(earlier.rest.negated) : nil
     }
 }

@@ -1,4 +1,5 @@
 import CofferBitcoin
+import CofferCrypto
 import CofferEncoding
 import CofferEthereum
 import CofferJournal
@@ -8,47 +9,63 @@ import CofferStorage
 
 /// The rules that allow a request to sign, and what it would cost each. Their limits have yet to be checked.
 struct PendingCharge: Sendable {
-    typealias Option = (stored: StoredRule, cost: UInt256)
+    typealias RuleGrant = (rule: StoredRule, grant: Grant)
 
     /// The most coins of one transaction that are looked up, to find what it replaces.
     private static let mostConflicts: Int = 1024
 
-    let allowing: [Option]
-    let cancelling: [Option]
+    let request: Policy.Request
+    let subject: String?
+    /// Empty if no rule allows the request, unless as a cancel.
+    let grants: [RuleGrant]
+    /// Why it is refused if it has no grants, and cancels nothing.
+    let denial: Denial
     /// The nonce or the coins that the transaction uses up. No two that share one can both be mined.
     let conflicts: [JournalTag]
-    private let decision: Decision
-    private let clientRules: ClientRules
+    /// Whether people have approved the request, so that it is no part of what may be spent without them.
+    var isApproved: Bool = false
 
-    init(_ intent: Intent, keys: [Key], under clientRules: ClientRules, book: AddressBook) throws {
-        self.clientRules = clientRules
-        decision = try Decision(of: intent, keys: keys.map { ($0.name, $0.version) }, by: clientRules.rules, book: book)
-        allowing = decision.allowing.map { (clientRules.storedRules[$0.rule], $0.cost) }
-        cancelling = decision.cancelling.map { (clientRules.storedRules[$0.rule], $0.cost) }
-        conflicts = Self.conflicts(of: intent)
-        guard !allowing.isEmpty || !cancelling.isEmpty else { throw refusal }
+    init(_ intent: Intent, keys: [Key], subject: String?, under rules: ClientRules, book: any AddressBook) throws {
+        request = Policy.Request(client: rules.client, keys: keys.map { ($0.name, $0.version) }, intent: intent)
+        (self.subject, conflicts) = (subject, Self.conflicts(of: intent))
+        switch try rules.stored.policy.decide(request, book: book) {
+        case .allow(let grants):
+            (self.grants, denial) = (grants.map { (rules.stored.storedRules[$0.rule], $0) }, Denial())
+        case .deny(let denial):
+            (grants, self.denial) = ([], denial)
+            guard intent.cancel != nil else { throw denial.error }
+        }
     }
 
-    /// Why it is refused if no rule allows it but as a cancel, and it cancels nothing.
-    var refusal: CofferError { decision.refusal(among: clientRules.rules) }
-
-    var isCharged: Bool { !cancelling.isEmpty || allowing.contains { $0.stored.account != nil } }
+    var isCharged: Bool { grants.isEmpty || grants.contains { $0.rule.isCharged } }
 
     /// Whether it will pass whatever has been spent.
-    var isUnlimited: Bool { allowing.contains { $0.stored.rule.limit == nil } }
+    var isUnlimited: Bool { !grants.isEmpty && grants.allSatisfy { $0.rule.budgets.isEmpty } }
+
+    /// What a grant adds to each window of a limit that has one for each of something. Nil if the request has no such thing.
+    func shares(of grant: Grant, in limit: Policy.Limit, subject: String?) -> [(value: String, amount: UInt256)]? {
+        guard let cost = grant.costs.first(where: { $0.measure == limit.measure })?.amount else { return [] }
+        switch limit.partition {
+        case .key: return request.keys.first.map { [($0.name, cost)] }
+        case .client: return [(request.client, cost)]
+        case .to where grant.payments.isEmpty && request.intent.bitcoin == nil: return nil
+        case .to: return grant.payments.map { ($0.to.hex, limit.measure == .amount ? $0.amount : cost) }
+        default: return subject.map { [($0, cost)] }
+        }
+    }
 
     private static func conflicts(of intent: Intent) -> [JournalTag] {
-        switch intent {
-        case .ethereum(let intent):
-            guard intent.isTransaction, let chain = intent.chainID?.minimalBytes, let from = intent.from,
-                let nonce = intent.nonce
-            else { return [] }
-            // In this order an account's tags follow one another, which keeps the store's index cheap to add to.
-            return [TagSpace.ethereumNonce.tag([UInt8(chain.count)] + chain + from.bytes + nonce.bigEndianBytes)]
-        case .bitcoin(let intent):
-            let coins = intent.inputs.map { TagSpace.bitcoinCoin.tag($0.outpoint.bytes) }
+        if let spend = intent.bitcoin {
+            let coins = spend.inputs.map { TagSpace.bitcoinCoin.tag($0.outpoint.bytes) }
             return Array(coins.sorted { $0.lexicographicallyPrecedes($1) }.prefix(mostConflicts))
-        case .createKey, .deriveAddresses, .bitcoinMessage: return []
         }
+        guard let intent = intent.ethereum, let chain = intent.chainID?.minimalBytes else { return [] }
+        if let nonce = intent.typed?.nonce, let contract = intent.to {
+            let name = SHA256.hash([UInt8(chain.count)] + chain + contract.bytes + nonce)
+            return [TagSpace.contractNonce.tag(name.bytes)]
+        }
+        guard intent.isTransaction, let from = intent.from, let nonce = intent.nonce else { return [] }
+        // In this order an account's tags follow one another, which keeps the store's index cheap to add to.
+        return [TagSpace.ethereumNonce.tag([UInt8(chain.count)] + chain + from.bytes + nonce.bigEndianBytes)]
     }
 }

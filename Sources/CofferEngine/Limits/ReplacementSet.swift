@@ -1,12 +1,22 @@
 import CofferEncoding
+import CofferJournal
+import CofferPolicy
 import CofferRecords
 import CofferStorage
 
+/// One running total that a request can be charged to.
+enum Meter: Hashable, Sendable {
+    case total(LimitAccount, Measure)
+    case window(JournalTag)
+
+    var account: LimitAccount? { if case .total(let account, _) = self { account } else { nil } }
+}
+
 /// Transactions of which only one can be mined, as of the newest of them. They count once, at the largest.
 struct ReplacementSet: Sendable {
-    /// The most that any of them has cost one rule.
+    /// The most that any of them has cost one meter.
     struct Peak: Sendable {
-        let account: LimitAccount
+        let meter: Meter
         let cost: UInt256
         /// When the first part of it was charged. Once that has left the window, it is worth no credit.
         let since: Int
@@ -14,6 +24,8 @@ struct ReplacementSet: Sendable {
 
     /// The most coins that a group remembers. Forgetting some can only make a replacement cost more.
     static let mostShared: Int = 64
+    /// The most peaks that a group keeps besides those of its newest member. The same holds for forgetting these.
+    static let mostOlderPeaks: Int = 64
 
     /// The sequence number of the first member.
     let id: Int
@@ -23,36 +35,58 @@ struct ReplacementSet: Sendable {
     let shared: [JournalTag]
     /// Whether this member left out a coin that all before it had.
     let isNarrowed: Bool
-    /// In the order in which the rules were first charged.
+    /// Whom the payment is for. A replacement that names no subject has this one.
+    let subject: String?
     let peaks: [Peak]
 
+    /// The peaks of a first member are its own charges, so they are not written twice.
     var json: JSON {
-        let peaks = peaks.map { peak -> JSON in
-            [
-                "rule": .string(peak.account.rule), "asset": .string(peak.account.asset),
-                "cost": .string(peak.cost.description), "since": .integer(peak.since),
-            ]
-        }
-        return .members([
+        .members([
             "id": .integer(id), "shared": .strings(shared.map(\.hex)), "narrowed": isNarrowed ? true : nil,
-            "peaks": .array(peaks),
+            "subject": subject.map(JSON.string), "peaks": id == sequence ? nil : .array(peaks.map(\.json)),
         ])
     }
 }
 
 extension ReplacementSet {
-    init(_ field: JSONField, at sequence: Int) throws {
+    /// The group that an entry records, if it has one.
+    init?(of entry: JournalEntry) throws {
+        guard entry.content["group"] != nil else { return nil }
+        self = try entry.read { content in
+            let fields = try content.required("group").object()
+            return try ReplacementSet(
+                id: fields.required("id").integer(), sequence: entry.head.sequence,
+                shared: fields.required("shared").map { try $0.hex() }, isNarrowed: fields["narrowed"]?.bool() ?? false,
+                subject: fields["subject"]?.string(), peaks: fields["peaks"]?.map(Peak.init) ?? Self.charges(of: entry))
+        }
+    }
+
+    private static func charges(of entry: JournalEntry) throws -> [Peak] {
+        let totals = try Charge.all(in: entry).flatMap { charge in
+            charge.amounts.map { (Meter.total(charge.account, $0), $1) }
+        }
+        let windows = try WindowCharge.all(in: entry).map { (Meter.window($0.tag), $0.amount) }
+        return (totals + windows).map { Peak(meter: $0, cost: $1, since: entry.clock) }
+    }
+}
+
+extension ReplacementSet.Peak {
+    /// A peak of format 1 has no measure, and is of an amount.
+    fileprivate init(_ field: JSONField) throws {
         let fields = try field.object()
-        try self.init(
-            id: fields.required("id").integer(), sequence: sequence,
-            shared: fields.required("shared").map { try $0.hex() },
-            isNarrowed: fields["narrowed"]?.bool() ?? false,
-            peaks: fields.required("peaks").map { field in
-                let peak = try field.object()
-                return try Peak(
-                    account: LimitAccount(peak), cost: peak.required("cost").quantity(),
-                    since: peak.required("since").integer())
-            })
+        let meter: Meter =
+            try fields["window"].map { .window(try $0.hex()) }
+            ?? .total(LimitAccount(fields), fields["measure"].map { Measure(try $0.string()) } ?? .amount)
+        try self.init(meter: meter, cost: fields.required("cost").quantity(), since: fields.required("since").integer())
+    }
+
+    fileprivate var json: JSON {
+        let place: [JSON.Member] =
+            switch meter {
+            case .total(let account, let measure): account.members + [.init("measure", .string(measure.name))]
+            case .window(let tag): [.init("window", .string(tag.hex))]
+            }
+        return .object(place + [.init("cost", .string(cost.description)), .init("since", .integer(since))])
     }
 }
 

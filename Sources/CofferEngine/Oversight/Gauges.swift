@@ -1,3 +1,4 @@
+import CofferPolicy
 import CofferRecords
 import CofferVault
 
@@ -22,11 +23,19 @@ package struct GaugesRequest: Request {
 
 /// What is used of each limit: for a client, those of its own rules.
 package struct UsageRequest: Request {
-    package init() {}
+    /// Picks the window of each limit that has one for each key, client, recipient or subject.
+    let values: [Policy.Partition: String]
+
+    package init(values: [Policy.Partition: String] = [:]) {
+        self.values = values
+    }
 
     package func perform(in context: RequestContext) throws -> [LimitUsage] {
         let (snapshot, principal) = (try context.records.snapshot(), context.principal)
         let view = try principal.user == nil ? snapshot.seen(by: principal) : snapshot.overseen(by: principal)
-        return try context.engine.limits.usage(of: view.clientRules?.storedRules ?? view.manifest.policy.storedRules)
+        var values = values
+        values[.client] = principal.client ?? values[.client]
+        values[.subject] = values[.subject] ?? principal.subject
+        return try context.engine.limits.usage(under: view.manifest.policy, client: principal.client, values: values)
     }
 }

@@ -9,10 +9,12 @@ package struct PolicyTestRequest: Request {
     let request: [UInt8]
     let client: String
     let key: String
+    let subject: String?
     let network: BitcoinNetwork?
 
-    package init(_ request: [UInt8], client: String, key: String, network: BitcoinNetwork?) {
+    package init(_ request: [UInt8], client: String, key: String, subject: String?, network: BitcoinNetwork?) {
         (self.request, self.client, self.key, self.network) = (request, client, key, network)
+        self.subject = subject
     }
 
     package func perform(in context: RequestContext) throws -> JSON {
@@ -21,8 +23,9 @@ package struct PolicyTestRequest: Request {
             try PSBT.isMeant(by: request)
             ? context.engine.dryRun(
                 PSBTRequest(PSBT(bytes: request), with: key, options: .leftToPolicy(network: network)),
-                forClient: client)
-            : context.engine.dryRun(EthereumInspection(parsing: request).intent, with: .key(key), forClient: client)
+                forClient: client, subject: subject)
+            : context.engine.dryRun(
+                EthereumInspection(parsing: request).intent, with: .key(key), forClient: client, subject: subject)
         return ["rule": .string(rule)]
     }
 }

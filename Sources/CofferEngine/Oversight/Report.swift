@@ -8,7 +8,9 @@ import CofferVault
 /// What the operator and every user may read of a wallet, as JSON. The command prints the same from it on the wallet's
 /// machine and through a service.
 package enum Report: Request {
-    case status, policy, clients, users
+    case status, clients, users
+    /// The policy in force, or else the one that was when a journal entry was made.
+    case policy(atEntry: Int?)
     /// The user who asks.
     case me
     /// The newest version of every key, or else every version of one name.
@@ -19,7 +21,8 @@ package enum Report: Request {
         let manifest = snapshot.manifest
         switch self {
         case .status: return try context.vault.status().json
-        case .policy: return manifest.policy.policy.json
+        case .policy(let sequence):
+            return try (sequence.map(context.engine.policy(atEntry:)) ?? manifest.policy.policy).json
         case .users: return .array(manifest.users.map(\.json))
         case .me: return context.principal.user.flatMap(manifest.user(named:))?.json ?? .null
         case .clients:

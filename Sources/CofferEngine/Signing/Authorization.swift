@@ -14,6 +14,7 @@ struct Authorization: AppendPrecondition {
     private(set) var subjects: [RequestSubject]
     private let principal: Principal
     private let generation: Int
+    private let policy: StoredPolicy
     private let engine: Engine
     /// For a client, one for each subject. For the operator, none.
     private let pending: [PendingCharge]
@@ -21,7 +22,7 @@ struct Authorization: AppendPrecondition {
     /// Throws a `JournalledRefusal` unless every key is active and, for a client, a rule allows each subject.
     init(of subjects: [RequestSubject], for principal: Principal, in snapshot: Snapshot, engine: Engine) throws {
         (self.subjects, self.principal, self.engine) = (subjects, principal, engine)
-        generation = snapshot.manifest.generation
+        (generation, policy) = (snapshot.manifest.generation, snapshot.manifest.policy)
         pending = try subjects.compactMap { subject in
             try locating(subject.place) {
                 try subject.refusing(principal) {
@@ -29,9 +30,9 @@ struct Authorization: AppendPrecondition {
                     for key in subject.keys { try snapshot.manifest.requireActive(key) }
                     guard let rules = snapshot.clientRules else { return nil }
                     guard let intent = subject.intent else { preconditionFailure("a job always has an intent") }
-                    return try PendingCharge(intent, keys: subject.keys, under: rules) {
-                        try engine.vault.holders(of: $0, in: snapshot.manifest)
-                    }
+                    return try PendingCharge(
+                        intent, keys: subject.keys, subject: principal.subject, under: rules,
+                        book: WalletAddresses(engine: engine, manifest: snapshot.manifest))
                 }
             }
         }
@@ -46,23 +47,41 @@ struct Authorization: AppendPrecondition {
 
     /// Refuses, before any key is unwrapped, what the limits have no room for.
     func checkRoom() throws {
-        try refusingLackOfRoom { try engine.limits.checkRoom(for: pending, generation: generation) }
+        try refusingLackOfRoom { try engine.limits.checkRoom(for: pending, under: policy, generation: generation) }
     }
 
     /// What would be charged now. Nothing is.
-    func dryRun() throws -> [RuleCharge] {
-        try refusingLackOfRoom { try engine.limits.dryRun(pending, generation: generation) }
+    func dryRun() throws -> [RequestCharges] {
+        try refusingLackOfRoom { try engine.limits.dryRun(pending, under: policy, generation: generation) }
     }
 
-    var tags: [JournalTag] { pending.flatMap(\.conflicts) }
+    var tags: [JournalTag] { engine.limits.tags(of: pending, under: policy) }
 
     func check(_ drafts: inout [JournalDraft], in commit: JournalCommit) throws {
         let snapshot = try commit.snapshot()
         guard snapshot.manifest.generation == generation else {
-            let view = try RequestSubject(.sign).refusing(principal) { try snapshot.seen(by: principal) }
-            return try Authorization(of: subjects, for: principal, in: view, engine: engine).check(&drafts, in: commit)
+            return try renewed(in: snapshot).charge(&drafts, in: commit)
         }
-        let charges = try refusingLackOfRoom { try engine.limits.charge(pending, generation: generation, in: commit) }
+        try charge(&drafts, in: commit)
+    }
+
+    /// The same requests, judged by a newer manifest.
+    private func renewed(in snapshot: Snapshot) throws -> Authorization {
+        do {
+            let view = try RequestSubject(.sign).refusing(principal) { try snapshot.seen(by: principal) }
+            return try Authorization(of: subjects, for: principal, in: view, engine: engine)
+        } catch let error as CofferError where error.code == .damaged {
+            // A change of an address list may just have removed the items that this manifest names.
+            let newer = try engine.vault.records.snapshot(noOlderThan: snapshot.manifest.generation)
+            guard newer.manifest.lists != snapshot.manifest.lists else { throw error }
+            return try renewed(in: newer)
+        }
+    }
+
+    private func charge(_ drafts: inout [JournalDraft], in commit: JournalCommit) throws {
+        let charges = try refusingLackOfRoom {
+            try engine.limits.charge(pending, under: policy, generation: generation, in: commit)
+        }
         for (index, charge) in charges.enumerated() {
             drafts[index].annotations += charge.members
             drafts[index].tags += charge.tags
@@ -72,32 +91,8 @@ struct Authorization: AppendPrecondition {
     private func refusingLackOfRoom<Value>(_ body: () throws -> Value) throws -> Value {
         do {
             return try body()
-        } catch let refusal as LimitEvaluator.Refusal {
-            throw subjects[refusal.index].refusal(refusal.error, of: principal)
-        }
-    }
-}
-
-extension Vault {
-    /// What the wallet has an address on record for, whoever asks. A key that is disabled or lost is left out.
-    ///
-    /// It may run under the journal's lock, so it reads the keychain alone.
-    fileprivate func holders(of destination: Destination, in manifest: Manifest) throws -> [AddressHolder] {
-        let account =
-            switch destination {
-            case .ethereum(let address): AddressRecord.account(of: address)
-            case .bitcoin(let script): AddressRecord.account(ofBitcoinScript: script)
-            }
-        // No address has a script that is longer than an item's name can be.
-        guard account.utf8.count <= 128 else { return [] }
-        return try (records.read(AddressRecord.self, account).value?.owners ?? []).compactMap { owner in
-            if let label = owner.holder.descriptorLabel { return .descriptor(label: label) }
-            guard let reference = owner.holder.key, let version = reference.version,
-                let key = try records.read(KeyRecord.self, "\(reference.name)@\(version)").value.flatMap(
-                    manifest.applied)?.key,
-                Holder(key) == owner.holder, key.state == .active
-            else { return nil }
-            return .key(name: key.name, version: key.version, coinType: owner.path.coinType)
+        } catch let shortfall as Shortfall {
+            throw subjects[shortfall.index].refusal(shortfall.error, of: principal)
         }
     }
 }

@@ -37,8 +37,10 @@ struct ABIDecoder {
         let start = position
         switch type {
         case .tuple(let members): return .array(try sequence(count: members.count) { members[$0].type })
-        case .array(let element, let count): return .array(try sequence(count: count ?? length()) { _ in element })
-        case .bytes(let count): return .bytes(Array(try padded(count ?? length())))
+        case .array(let element, let count?): return .array(try sequence(count: count) { _ in element })
+        case .array(let element, nil): return .array(try sequence(count: length()) { _ in element })
+        case .bytes(let count?): return .bytes(Array(try padded(count)))
+        case .bytes(nil): return .bytes(Array(try padded(length())))
         case .function: return .bytes(Array(try padded(24)))
         case .string:
             guard let text = String(validating: try padded(length()), as: UTF8.self) else { throw .notUTF8(at: start) }

@@ -23,7 +23,8 @@ package struct ABIFunction: Hashable, Sendable, CustomStringConvertible {
         } catch {
             throw CofferError(
                 .badInput, "\(signature.quoted) is not a function's signature: \(error.text)",
-                hint: "give the name and the full types, each with its name or none: transfer(address to,uint256 amount)")
+                hint:
+                    "give the name and the full types, each with its name or none: transfer(address to,uint256 amount)")
         }
         selector = EthereumSelector(hashing: name + ABIType.tuple(parameters).description)
     }

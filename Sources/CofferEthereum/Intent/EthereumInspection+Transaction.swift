@@ -30,7 +30,9 @@ extension EthereumInspection {
         if transaction.gas < 21_000 {
             warnings.append("the gas is below the 21000 that the simplest transaction needs")
         }
-        if let cap = EthereumGuards().maxFee, intent.greatestFee > cap { warnings.append("the fee could pass \(intent.coin.format(cap.wei))") }
+        if let cap = EthereumGuards().maxFee, intent.greatestFee > cap {
+            warnings.append("the fee could pass \(intent.coin.format(cap.wei))")
+        }
     }
 
     /// Describes a signed transaction, with its sender and hash.

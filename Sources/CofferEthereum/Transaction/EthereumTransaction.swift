@@ -177,7 +177,8 @@ extension EthereumTransaction: EthereumSignable {
 
     package func intent(from signer: EthereumAddress?) -> EthereumIntent {
         EthereumIntent(
-            action: EthereumIntent.Action(to: to, value: value, data: data), from: signer ?? from, chainID: chainID, nonce: nonce, value: value,
+            action: EthereumIntent.Action(to: to, value: value, data: data), from: signer ?? from, chainID: chainID,
+            nonce: nonce, value: value,
             greatestFee: greatestFee, delegates: kind.authorizations?.map(\.authorization.delegate) ?? [],
             burn: EthereumBurn(self), data: data, size: blankSignedBytes.count + 64)
     }

@@ -201,6 +201,7 @@ extension EthereumTypedData: EthereumSignable {
         let typed = TypedIntent(content, contract: verifyingContract, chainID: chainID ?? .zero)
         return EthereumIntent(
             action: .typedData(primaryType: primaryType, verifyingContract: verifyingContract, isPermit: isPermit),
-            from: signer, chainID: chainID ?? .zero, burn: burn ?? typed.calls.lazy.compactMap(\.burn).first, typed: typed)
+            from: signer, chainID: chainID ?? .zero, burn: burn ?? typed.calls.lazy.compactMap(\.burn).first,
+            typed: typed)
     }
 }

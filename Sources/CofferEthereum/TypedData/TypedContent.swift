@@ -46,7 +46,8 @@ package final class TypedContent: Hashable, Sendable {
             }
             switch (step, base) {
             case (.member(let name), .structure(let index)) where dimensions.isEmpty:
-                guard let member = schema.structs[index].members.first(where: { ExactName($0.name) == ExactName(name) }),
+                guard
+                    let member = schema.structs[index].members.first(where: { ExactName($0.name) == ExactName(name) }),
                     let value = json.members?[ExactName(name)]
                 else { return nil }
                 return [Node(schema: schema, base: member.base, dimensions: member.dimensions[...], json: value)]

@@ -71,7 +71,9 @@ struct SizeCap: Condition {
     private let cap: Int
 
     init(_ terms: Terms) throws {
-        cap = try terms.fields["maxBytes"].map { Int(try $0.integer(UInt32.self)) } ?? (terms.kind == .ethereumDeploy ? 128 : 16) << 10
+        cap =
+            try terms.fields["maxBytes"].map { Int(try $0.integer(UInt32.self)) }
+            ?? (terms.kind == .ethereumDeploy ? 128 : 16) << 10
     }
 
     func mismatch(of action: Action) -> Mismatch? {

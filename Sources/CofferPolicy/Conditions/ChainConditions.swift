@@ -54,7 +54,8 @@ struct ViaCondition: Condition {
                 return .safe(try field.parsed { try EthereumAddress(parsing: String($0.dropFirst("safe:".count))) })
             case let text:
                 throw field.reject(
-                    "cannot be \(text.quoted)", hint: "use transaction, safe:ADDRESS or, in a rule for a token, eip3009")
+                    "cannot be \(text.quoted)", hint: "use transaction, safe:ADDRESS or, in a rule for a token, eip3009"
+                )
             }
         }
         self.ways = Set(ways ?? [.transaction])

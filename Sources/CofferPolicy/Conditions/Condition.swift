@@ -40,7 +40,9 @@ struct Action {
         (self.intent, self.book) = (intent, book)
         if let call = intent.ethereum {
             var (to, amount) = (call.to, call.amount)
-            if kind == .ethereumCall, case .tokenTransfer(let token, _, _) = call.action { (to, amount) = (token, .zero) }
+            if kind == .ethereumCall, case .tokenTransfer(let token, _, _) = call.action {
+                (to, amount) = (token, .zero)
+            }
             (payments, self.amount) = (to.map { [(.ethereum($0), amount)] } ?? [], amount)
         } else {
             payments = intent.bitcoin?.payments.map { (.bitcoin(script: $0.script), UInt256($0.amount.satoshis)) } ?? []
@@ -97,7 +99,8 @@ extension JSONField {
     func ruleName() throws -> String {
         let name = try string()
         guard (1...128).contains(name.utf8.count), name.trimmed.printable == name else {
-            throw reject("cannot be \(name.quoted)", hint: "use 1 to 128 bytes of printable text, with no space at an end")
+            throw reject(
+                "cannot be \(name.quoted)", hint: "use 1 to 128 bytes of printable text, with no space at an end")
         }
         return name
     }

@@ -19,7 +19,8 @@ struct CallCondition: ContentCondition {
     init(_ terms: Terms) throws {
         let listed = try terms["functions"]?.some { field in
             // An earlier release took some signatures that no contract can have. They allow nothing.
-            try terms.isStored ? try? field.parsed(by: ABIFunction.init(signature:)) : field.parsed(by: ABIFunction.init(signature:))
+            try terms.isStored
+                ? try? field.parsed(by: ABIFunction.init(signature:)) : field.parsed(by: ABIFunction.init(signature:))
         }.compactMap { $0 }
         functions = try listed.map { listed in
             try Dictionary(listed.map { ($0.selector, $0) }) { first, second in
@@ -64,7 +65,8 @@ struct CallCondition: ContentCondition {
         guard let functions else { return other.functions?.keys.contains(where: \.movesTokens) != true }
         guard let theirs = other.functions, trailingBytes >= other.trailingBytes else { return false }
         // The same path means another argument if the arguments are named otherwise.
-        return theirs.allSatisfy { filters.isEmpty ? functions[$0] != nil : functions[$0] == $1 } && filters.covers(other.filters)
+        return theirs.allSatisfy { filters.isEmpty ? functions[$0] != nil : functions[$0] == $1 }
+            && filters.covers(other.filters)
     }
 
     func excludes(_ other: CallCondition) -> Bool {
@@ -110,7 +112,9 @@ struct TypedDataCondition: ContentCondition {
     func excludes(_ other: TypedDataCondition) -> Bool { types.flatMap { other.types?.isDisjoint(with: $0) } ?? false }
 
     /// Only a rule whose `where` speaks of it allows a delegatecall or a refund.
-    private func consents(to hazard: SafeTransaction.Hazard) -> Bool { restricts(hazard == .refund ? "gasPrice" : "operation") }
+    private func consents(to hazard: SafeTransaction.Hazard) -> Bool {
+        restricts(hazard == .refund ? "gasPrice" : "operation")
+    }
 
     private func restricts(_ member: String) -> Bool { filters.contains { $0.path.steps == [.member(member)] } }
 }
@@ -135,6 +139,7 @@ struct MessageCondition: Condition {
     }
 
     func covers(_ other: MessageCondition) -> Bool {
-        (allowsHashes || !other.allowsHashes) && other.prefixes.allSatisfy { text in prefixes.contains { text.starts(with: $0) } }
+        (allowsHashes || !other.allowsHashes)
+            && other.prefixes.allSatisfy { text in prefixes.contains { text.starts(with: $0) } }
     }
 }

@@ -15,7 +15,8 @@ struct RecipientCondition: Condition {
             var set = AddressSet()
             _ = try field.map { element in
                 try element.parsed {
-                    try terms.kind == .bitcoinSpend ? set.insert(bitcoin: $0, network: terms.network) : set.insert(ethereum: $0)
+                    try terms.kind == .bitcoinSpend
+                        ? set.insert(bitcoin: $0, network: terms.network) : set.insert(ethereum: $0)
                 }
             }
             return set
@@ -38,19 +39,24 @@ struct RecipientCondition: Condition {
     }
 
     func excludes(_ other: RecipientCondition) -> Bool {
-        guard let ours = recipients, let theirs = other.recipients, ours.isLiteral, theirs.isLiteral else { return false }
+        guard let ours = recipients, let theirs = other.recipients, ours.isLiteral, theirs.isLiteral else {
+            return false
+        }
         return ours.addresses.isDisjoint(with: theirs.addresses)
     }
 
     private func mismatch(of spend: BitcoinIntent, in book: any AddressBook) throws -> Mismatch? {
         guard let recipients else { return nil }
         // The client names the network, so only the inputs count here, and one that does not tell may be mainnet's.
-        let coinTypes = Set(spend.inputs.filter(\.isMine).flatMap(\.coinTypes).map { $0 ?? BitcoinNetwork.mainnet.coinType })
+        let coinTypes = Set(
+            spend.inputs.filter(\.isMine).flatMap(\.coinTypes).map { $0 ?? BitcoinNetwork.mainnet.coinType })
         for (index, output) in spend.outputs.enumerated() where !output.isChange {
-            let membership = try recipients.membership(of: .bitcoin(script: output.script), coinTypes: coinTypes, in: book)
+            let membership = try recipients.membership(
+                of: .bitcoin(script: output.script), coinTypes: coinTypes, in: book)
             guard membership != .member else { continue }
             let address = BitcoinAddress(script: output.script, network: spend.network)
-            return Mismatch(membership, ifOutsider: .recipient("\(address?.description ?? "the script") of output \(index)"))
+            return Mismatch(
+                membership, ifOutsider: .recipient("\(address?.description ?? "the script") of output \(index)"))
         }
         return nil
     }

@@ -43,14 +43,18 @@ struct ValueFilter: Sendable {
             guard let sort = ValueSort(type) else {
                 throw field.reject("leads to a whole \(type)", hint: "go on with [*], [0] or .member")
             }
-            guard applies(to: sort) else { throw field.reject("does not fit the type \(type)", hint: "check its values") }
-            guard case .bytes(let count?) = type, [allowed, excluded].contains(where: { $0?.hasBytes(notOf: count) == true })
+            guard applies(to: sort) else {
+                throw field.reject("does not fit the type \(type)", hint: "check its values")
+            }
+            guard case .bytes(let count?) = type,
+                [allowed, excluded].contains(where: { $0?.hasBytes(notOf: count) == true })
             else { continue }
             throw field.reject("has bytes of another length than \(type)", hint: "write \(2 * count) hex digits")
         }
     }
 
-    func mismatch(of content: some PathSource, account: EthereumAddress?, in book: any AddressBook) throws -> Mismatch? {
+    func mismatch(of content: some PathSource, account: EthereumAddress?, in book: any AddressBook) throws -> Mismatch?
+    {
         guard let values = content.values(at: path) else { return .noPath(path) }
         for value in values {
             // The client declares the types of typed data. A value of an unexpected type must not slip past `notIn`.
@@ -63,7 +67,9 @@ struct ValueFilter: Sendable {
             case .unknown(let list): return .noList(list)
             case .outsider, nil: break
             }
-            if let least, value.isLess(than: least) { return .value(value, at: path, fails: "\"min\" of \(least.text)") }
+            if let least, value.isLess(than: least) {
+                return .value(value, at: path, fails: "\"min\" of \(least.text)")
+            }
             if let most, most.isLess(than: value) { return .value(value, at: path, fails: "\"max\" of \(most.text)") }
             if !limits.isEmpty, case .negative = value { return .value(value, at: path, fails: "\"limit\"") }
         }
@@ -91,7 +97,8 @@ struct ValueFilter: Sendable {
 }
 
 extension [ValueFilter] {
-    func mismatch(of content: some PathSource, account: EthereumAddress?, in book: any AddressBook) throws -> Mismatch? {
+    func mismatch(of content: some PathSource, account: EthereumAddress?, in book: any AddressBook) throws -> Mismatch?
+    {
         for filter in self {
             if let mismatch = try filter.mismatch(of: content, account: account, in: book) { return mismatch }
         }

@@ -42,7 +42,9 @@ struct ValueSet: Sendable {
         guard !sorts.isEmpty else { throw field.reject("mixes values of different types", hint: "give one type") }
     }
 
-    func membership(of value: ABIValue, account: EthereumAddress?, in book: any AddressBook) throws -> AddressSet.Membership {
+    func membership(of value: ABIValue, account: EthereumAddress?, in book: any AddressBook) throws
+        -> AddressSet.Membership
+    {
         switch value {
         case .address(let address): try addresses.membership(of: .ethereum(address), account: account, in: book)
         case .string(let text): texts.contains(Array(text.utf8)) ? .member : .outsider

@@ -57,7 +57,8 @@ extension Policy {
                 .ethereumCall,
                 [
                     "chainIds": chainIDs?.numbers, "to": to?.texts, "via": texts(via), "functions": functions?.texts,
-                    "where": filters?.json, "trailingBytes": trailingBytes.map(JSON.integer), "maxAmount": text(maxAmount),
+                    "where": filters?.json, "trailingBytes": trailingBytes.map(JSON.integer),
+                    "maxAmount": text(maxAmount),
                     "maxFee": text(maxFee), "maxBytes": maxBytes.map(JSON.integer), "limit": limit?.json,
                     "feeLimit": feeLimit?.feeJSON,
                 ])
@@ -66,7 +67,8 @@ extension Policy {
         /// Transactions that create a contract.
         public static func ethereumDeploy(
             chainIDs: Allowed<UInt256>? = nil, maxAmount: EthereumAmount? = nil, maxFee: EthereumAmount? = nil,
-            maxBytes: Int? = nil, limit: RollingLimit<EthereumAmount>? = nil, feeLimit: RollingLimit<EthereumAmount>? = nil
+            maxBytes: Int? = nil, limit: RollingLimit<EthereumAmount>? = nil,
+            feeLimit: RollingLimit<EthereumAmount>? = nil
         ) -> Permission {
             Permission(
                 .ethereumDeploy,
@@ -81,11 +83,14 @@ extension Policy {
 
         /// Personal messages that begin with one of `prefixes`. One of exactly 32 bytes could be the hash of a Safe's
         /// transaction, and needs `allowHashes`.
-        public static func ethereumMessage(prefixes: Allowed<String>, allowHashes: Bool = false, limit: CountLimit? = nil)
+        public static func ethereumMessage(
+            prefixes: Allowed<String>, allowHashes: Bool = false, limit: CountLimit? = nil
+        )
             -> Permission
         {
             Permission(
-                .ethereumMessage, ["prefixes": prefixes.texts, "allowHashes": allowHashes ? true : nil, "limit": limit?.json])
+                .ethereumMessage,
+                ["prefixes": prefixes.texts, "allowHashes": allowHashes ? true : nil, "limit": limit?.json])
         }
 
         /// Typed data, where `to` is the verifying contract. A permit or a `SafeTx` is allowed only if `primaryTypes` names it.
@@ -119,7 +124,8 @@ extension Policy {
                 .bitcoinSpend,
                 [
                     "network": .string(network?.rawValue ?? "any"), "to": to?.texts, "maxAmount": text(maxAmount),
-                    "maxOutput": text(maxOutput), "maxFee": text(maxFee), "limit": limit?.json, "feeLimit": feeLimit?.feeJSON,
+                    "maxOutput": text(maxOutput), "maxFee": text(maxFee), "limit": limit?.json,
+                    "feeLimit": feeLimit?.feeJSON,
                 ])
         }
 
@@ -131,7 +137,9 @@ extension Policy {
         public static let deriveAddresses: Permission = Permission(.deriveAddresses)
 
         /// Adding to and removing from these address lists. The rule names no keys.
-        public static func editLists(_ names: [String]) -> Permission { Permission(.editLists, ["lists": .strings(names)]) }
+        public static func editLists(_ names: [String]) -> Permission {
+            Permission(.editLists, ["lists": .strings(names)])
+        }
 
         private static func text(_ value: (some CustomStringConvertible)?) -> JSON? {
             value.map { .string($0.description) }

@@ -142,13 +142,19 @@ extension Policy {
         }
 
         /// The value is an integer of at least this.
-        public static func min(_ least: EthereumTypedData.Value) -> ValueCondition { ValueCondition("min", least.written) }
+        public static func min(_ least: EthereumTypedData.Value) -> ValueCondition {
+            ValueCondition("min", least.written)
+        }
 
         /// The value is an integer of at most this.
-        public static func max(_ most: EthereumTypedData.Value) -> ValueCondition { ValueCondition("max", most.written) }
+        public static func max(_ most: EthereumTypedData.Value) -> ValueCondition {
+            ValueCondition("max", most.written)
+        }
 
         /// The values of all requests together stay within a rolling limit.
-        public static func limit(_ limit: RollingLimit<UInt256>) -> ValueCondition { ValueCondition("limit", limit.json ?? []) }
+        public static func limit(_ limit: RollingLimit<UInt256>) -> ValueCondition {
+            ValueCondition("limit", limit.json ?? [])
+        }
     }
 }
 

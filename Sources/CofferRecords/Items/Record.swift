@@ -3,7 +3,7 @@ import CofferStorage
 
 /// The kinds of item that a wallet keeps. Each is one service of the keychain.
 package enum ItemKind: String, Sendable, CaseIterable {
-    case manifest, key, account, range, address, descriptor, p256, stored
+    case manifest, list, key, account, range, address, descriptor, p256, stored
 
     package var service: String { "coffer.\(rawValue)" }
 

@@ -42,6 +42,8 @@ package struct Manifest: Record {
     /// How many admins must approve whatever grants; 0 if the operator needs nobody.
     package var quorum: Int = 0
     package var freeze: Freeze?
+    /// The address lists, by name.
+    package var lists: [String: ListHead] = [:]
 
     package static let kind: ItemKind = .manifest
     package static let name: ItemName = kind.name("manifest")
@@ -82,6 +84,8 @@ package struct Manifest: Record {
             "clients": .array(clients.map(\.stored)), "policy": policy.json,
             "users": users.isEmpty ? nil : .array(users.map(\.stored)), "quorum": quorum == 0 ? nil : .integer(quorum),
             "freeze": freeze?.stored,
+            "lists": lists.isEmpty
+                ? nil : .object(lists.sorted { $0.key < $1.key }.map { JSON.Member($0.key, $0.value.json) }),
             "restores": restores.isEmpty ? nil : .array(restores.map(\.json)),
             "unjournalled": unjournalled.isEmpty ? nil : .array(unjournalled.map(\.json)), "carried": carried?.json,
             "keychain": keychainKind.map { .string($0.rawValue) },
@@ -108,5 +112,8 @@ package struct Manifest: Record {
         freeze = try content["freeze"].map(Freeze.init(stored:))
         clients = try content.required("clients").map(Client.init(stored:))
         policy = try StoredPolicy(content.required("policy"))
+        if let heads = try content["lists"]?.object() {
+            for member in heads.members { lists[member.name] = try ListHead(heads.field(member)) }
+        }
     }
 }

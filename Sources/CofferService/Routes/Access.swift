@@ -59,7 +59,10 @@ extension Service {
         }
         if principal == nil { exchange.respond(.unauthorized) }
         exchange.note { ($0.client, $0.user) = (principal?.client, principal?.user) }
-        return principal
+        guard principal != nil, let subject = try exchange.head.headers.single("Coffer-Subject") else {
+            return principal
+        }
+        return try principal?.on(behalfOf: subject.trimmed)
     }
 }
 

@@ -8,10 +8,19 @@ extension OpenAPI {
     static let userPaths: JSON = [
         "/v1/status": ["get": operation("status", "For viewers: the wallet at a glance.", gives: named("Status"))],
         "/v1/me": ["get": operation("me", "For viewers: the user whose token this is.", gives: named("User"))],
-        "/v1/policy": ["get": operation("policy", "For viewers: the policy in force.", gives: anyObject)],
+        "/v1/policy": [
+            "get": querying(
+                ["at": count],
+                operation(
+                    "policy", "For viewers: the policy in force, now or at a journal entry.", gives: anyObject,
+                    fails: [404]))
+        ],
         "/v1/usage": [
-            "get": operation(
-                "usage", "What is left of each limit. A client gets those of its own rules.", gives: list(anyObject))
+            "get": querying(
+                ["key": name, "client": name, "to": text("An address."), "subject": text("Such as a customer's id.")],
+                operation(
+                    "usage", "What is left of each limit, in the windows that the query picks. A client gets its own.",
+                    gives: list(anyObject)))
         ],
         "/v1/clients": ["get": operation("listClients", "For viewers: the clients.", gives: list(named("Client")))],
         "/v1/users": ["get": operation("listUsers", "For viewers: the users.", gives: list(named("User")))],
@@ -29,7 +38,8 @@ extension OpenAPI {
                 takes: object(
                     [
                         "request": ["type": ["string", "object"], "description": "A PSBT, or any Ethereum request."],
-                        "client": name, "key": keyReference, "network": network,
+                        "client": name, "key": keyReference, "subject": text("As in Coffer-Subject."),
+                        "network": network,
                     ], requiring: ["request", "client", "key"]), gives: anyObject, fails: [404])
         ],
         "/v1/freeze": [

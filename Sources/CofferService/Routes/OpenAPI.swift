@@ -76,6 +76,16 @@ enum OpenAPI {
                 gives: object(["index": number(0, Int(Int32.max)), "addresses": list(text("An address."))]),
                 fails: [403, 404])
         ],
+        "/v1/lists/{name}": [
+            "patch": operation(
+                "editList", "Adds and removes addresses of either chain in one step, under a lists.edit rule.",
+                parameter: ("name", pattern("^[A-Za-z0-9._-]{1,64}$")),
+                takes: object(["add": list(text("An address.")), "remove": list(text("An address."))], requiring: []),
+                gives: object([
+                    "name": text("The list's name."), "count": number(0, AddressLists.capacity),
+                    "added": number(0, Service.mostListChanges), "removed": number(0, Service.mostListChanges),
+                ]), fails: [403, 404])
+        ],
         "/api/v1/eth1/publicKeys": [
             "get": operation("listPublicKeys", "The public keys of eth_accounts.", gives: list(publicKey))
         ],

@@ -57,6 +57,7 @@ struct Route: Sendable {
             Route("GET", "/v1/keys", .client(.bulk) { try $0.listKeys($1) }),
             Route("POST", "/v1/keys", .client(.wallet) { try $0.makeKey($1) }),
             Route("POST", "/v1/keys/{name}/addresses", .client(.wallet) { try $0.giveAddresses($1) }),
+            Route("PATCH", "/v1/lists/{name}", .client(.bulk, Service.listRequestLimit) { try $0.patchList($1) }),
             Route("GET", "/api/v1/eth1/publicKeys", .client(.bulk) { try $0.listPublicKeys($1) }),
             Route("POST", "/api/v1/eth1/sign/{publicKey}", .client(.signing) { try $0.signData($1) }),
             Route("GET", "/upcheck", .open { $1.respond(.text("OK")) }),

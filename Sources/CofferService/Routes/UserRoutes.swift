@@ -3,23 +3,21 @@ import CofferEncoding
 import CofferEngine
 import CofferHTTP
 import CofferJournal
+import CofferPolicy
 import CofferRecords
 
 // The routes by which people oversee the wallet. None needs the enclave, so they work while it is stuck.
 extension Route {
     static let forUsers: [Route] = [
-        reading("/v1/status", .status), reading("/v1/me", .me), reading("/v1/policy", .policy),
+        reading("/v1/status", .status), reading("/v1/me", .me),
+        Route("GET", "/v1/policy", for: .users(.viewer), .client(.oversight) { try $0.readPolicy($1) }),
         reading("/v1/clients", .clients), reading("/v1/users", .users),
         Route(
             "GET", "/v1/key-states", for: .users(.viewer),
             .client(.oversight) { service, request in
                 try service.answer(Report.keys(named: request.query(["name"]).single("name")), to: request)
             }),
-        Route(
-            "GET", "/v1/usage", for: .everyone,
-            .client(.bulk) { service, request in
-                .json(.array(try service.engine.perform(UsageRequest(), as: request.principal).map(\.json)))
-            }),
+        Route("GET", "/v1/usage", for: .everyone, .client(.bulk) { try $0.readUsage($1) }),
         Route("GET", "/v1/journal", for: .users(.viewer), .client(.oversight) { try $0.readJournal($1) }),
         Route("POST", "/v1/policy/test", for: .users(.viewer), .client(.wallet) { try $0.testPolicy($1) }),
         Route(
@@ -64,14 +62,29 @@ extension Service {
         return page.next.map { table.adding("Coffer-Next", String($0)) } ?? table
     }
 
+    fileprivate func readPolicy(_ request: RouteRequest) throws -> Response {
+        let place = try request.query(["at"]).single("at").map {
+            Int(try JSONField(.number($0), path: "at").integer(UInt32.self))
+        }
+        return try answer(Report.policy(atEntry: place), to: request)
+    }
+
+    fileprivate func readUsage(_ request: RouteRequest) throws -> Response {
+        let query = try request.query(Policy.Partition.allCases.map(\.rawValue))
+        var values: [Policy.Partition: String] = [:]
+        for partition in Policy.Partition.allCases { values[partition] = try query.single(partition.rawValue) }
+        return .json(.array(try engine.perform(UsageRequest(values: values), as: request.principal).map(\.json)))
+    }
+
     fileprivate func testPolicy(_ request: RouteRequest) throws -> Response {
         let fields = try JSONField(JSON(parsing: request.body)).object(allowing: [
-            "request", "client", "key", "network",
+            "request", "client", "key", "subject", "network",
         ])
         let tried = try fields.required("request").value
         let test = try PolicyTestRequest(
             tried.string.map { Array($0.utf8) } ?? tried.bytes, client: fields.required("client").string(),
-            key: fields.required("key").string(), network: fields["network"]?.choice())
+            key: fields.required("key").string(), subject: fields["subject"]?.string(),
+            network: fields["network"]?.choice())
         return try answer(test, to: request)
     }
 }

@@ -9,8 +9,15 @@ extension Metrics {
             let lines = samples.map { "coffer_\(name)\($0)\n" }.joined()
             return "# HELP coffer_\(name) \(help)\n# TYPE coffer_\(name) gauge\n" + lines
         }
+        // Of limits that differ only in their size, the one with the least left speaks for all.
+        let series = gauges.usage.map { usage in
+            Dictionary(usage.filter { $0.partition == nil }.map { (labels(of: $0), $0) }) {
+                $1.remaining < $0.remaining ? $1 : $0
+            }
+            .sorted { $0.key < $1.key }
+        }
         func limits(_ value: (LimitUsage) -> UInt256) -> [String]? {
-            gauges.usage?.map { "{\(labels(of: $0))} \(value($0))" }
+            series?.map { "{\($0.key)} \(value($0.value))" }
         }
         return [
             family("frozen", "Whether the wallet is frozen.", [gauges.isFrozen ? " 1" : " 0"]),
@@ -22,9 +29,10 @@ extension Metrics {
     }
 
     private static func labels(of usage: LimitUsage) -> String {
-        let json = usage.json
+        var json = usage.json
+        if usage.quantity == .amount { json["measure"] = nil }
         // JSON escapes a quote, a backslash and a line feed as Prometheus does, and nothing else is left to escape.
-        return ["rule", "asset", "per"].compactMap { name in
+        return ["rule", "asset", "per", "measure", "path"].compactMap { name in
             json[name]?.string.map { "\(name)=\(JSON.string($0.printable))" }
         }.joined(separator: ",")
     }

@@ -13,7 +13,8 @@ struct BackupRun {
     private let skipsDamage: Bool
 
     static let changedMeanwhile: CofferError = CofferError(
-        .failed, "keys were rotated or deleted while the backup was being written", hint: "try again when that is done")
+        .failed, "keys or address lists were changed while the backup was being written",
+        hint: "try again when that is done")
 
     init(of vault: Vault, skippingDamage: Bool) throws {
         // A new generation draws the line: every key from before it is already stored, and so will be met.
@@ -51,6 +52,7 @@ struct BackupRun {
                 summary.itemCount += whole.count
                 progress?(min(summary.itemCount, total), total)
             }
+            if kind == .list { try checkLists() }
         }
         guard try vault.records.snapshot().manifest.holdsSameKeys(as: manifest) else { throw Self.changedMeanwhile }
         try isSound { run in
@@ -62,6 +64,18 @@ struct BackupRun {
                 .damaged, damage.message, advice: "\(.verify); to rescue all that is whole, \(.skipDamage)")
         }
         try writer.finish()
+    }
+
+    /// A change of a list removes items that the saved manifest names. Lists are written first, to leave little time for that.
+    private mutating func checkLists() throws {
+        guard try vault.records.snapshot().manifest.lists == manifest.lists else { throw Self.changedMeanwhile }
+        for name in manifest.lists.keys.sorted() {
+            try isSound { run in
+                try run.vault.records.withSnapshot {
+                    try AddressLists(in: run.vault.records).verify(name, in: $0.manifest)
+                }
+            }
+        }
     }
 
     /// Checks an item, and counts it.

@@ -1,6 +1,7 @@
 import CofferEnclave
 import CofferEncoding
 import CofferJournal
+import CofferPolicy
 import CofferRecords
 import CofferSecrets
 import CofferStorage
@@ -10,7 +11,7 @@ import CofferSystem
 /// anything.
 package struct Diagnostics: Sendable {
     package enum Topic: String, Sendable {
-        case build, devices, memory, wallet, enclave, trial, keychain, clock
+        case build, devices, memory, wallet, enclave, trial, keychain, clock, policy
     }
 
     package private(set) var findings: [(topic: Topic, finding: Finding)] = []
@@ -51,6 +52,7 @@ package struct Diagnostics: Sendable {
                     try JournalClock.diagnose(
                         WalletDirectory(folder: folder).storage(for: machine).journal, folder: folder)
                 })
+            add(.policy, Self.openRules(in: folder, of: machine))
         }
     }
 
@@ -106,6 +108,17 @@ package struct Diagnostics: Sendable {
             Finding(.fine, "enclaves: \(enclaves.map(\.rawValue).listed())"),
             Finding(.fine, "keychains: \(keychains.map(\.rawValue).listed())"),
         ] + absences.map { Finding(.fine, $0.message, hint: $0.hint) }
+    }
+
+    /// The manifest cannot be checked without the passphrase, which does no harm to advice. `verify` reports a broken one.
+    private static func openRules(in folder: String, of machine: Machine) -> [Finding] {
+        let manifest = try? Manifest.unverified(
+            WalletDirectory(folder: folder).storage(for: machine).keychain.manifestData())
+        return (manifest?.policy.policy.rules ?? []).filter { !$0.openFields.isEmpty }.map { rule in
+            Finding(
+                .warning, "the rule \"\(rule.name)\" leaves \(rule.openFields.map { "\"\($0)\"" }.listed()) open",
+                hint: "where you can, say what it allows in place of \"any\" or \"none\"")
+        }
     }
 
     private static func memory() throws -> [Finding] {

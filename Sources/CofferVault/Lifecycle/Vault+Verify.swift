@@ -17,7 +17,7 @@ package struct VerificationReport: Sendable {
     package private(set) var problems: [CofferError] = []
 
     /// Notes damage and goes on. Any other failure ends the verification.
-    fileprivate mutating func check(_ body: (inout VerificationReport) throws -> Void) throws {
+    package mutating func check(_ body: (inout VerificationReport) throws -> Void) throws {
         do {
             try body(&self)
         } catch let error as CofferError where error.code == .damaged {
@@ -62,6 +62,11 @@ extension Vault {
         }
         for (name, history) in snapshot.manifest.histories {
             for version in history.versions { try report.check { _ in try requireItem(name, version, in: snapshot) } }
+        }
+        for name in snapshot.manifest.lists.keys.sorted() {
+            try report.check { _ in
+                try records.withSnapshot { try AddressLists(in: records).verify(name, in: $0.manifest) }
+            }
         }
         var rangeEnds: [String: Int] = [:]
         try report.check { report in

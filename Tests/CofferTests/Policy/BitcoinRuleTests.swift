@@ -25,7 +25,7 @@ private struct Till {
     }
 
     init(limit: UInt64) throws {
-        try self.init(.bitcoinSpend(limit: .init(BitcoinAmount(satoshis: limit), per: .seconds(100))))
+        try self.init(.bitcoinSpend(network: nil, limit: .init(BitcoinAmount(satoshis: limit), per: .seconds(100))))
     }
 
     /// A spend whose rest goes to the first change address, with the derivation that proves it unless told otherwise.
@@ -94,7 +94,7 @@ extension Till {
 
 struct BitcoinRuleTests {
     @Test func `a client's PSBT records its account only once it is allowed`() throws {
-        let till = try Till(.bitcoinSpend(maxAmount: BitcoinAmount(satoshis: 1000)))
+        let till = try Till(.bitcoinSpend(network: nil, maxAmount: BitcoinAmount(satoshis: 1000)))
         #expect(try till.refusal(till.psbt(1001)) != nil)
         #expect(try !till.hasAccount("m/84h/0h/0h"))
         #expect(try till.refusal(till.psbt(1000)) == nil)
@@ -102,7 +102,7 @@ struct BitcoinRuleTests {
     }
 
     @Test func `a client's other requests record no account unless they are allowed`() throws {
-        let till = try Till(.bitcoinSpend())
+        let till = try Till(.bitcoinSpend(network: nil))
         let (wallet, branch) = (till.shop.wallet, BitcoinBranch.key("seed", account: 7))
         #expect(try reasonForRefusing { try wallet.sign(BitcoinMessage(""), on: branch, as: Shop.caller) } != nil)
         #expect(try reasonForRefusing { try wallet.bitcoinAddress(on: branch, as: Shop.caller) } != nil)
@@ -114,7 +114,8 @@ struct BitcoinRuleTests {
 
     @Test func `proven change is no payment, and any other output is`() throws {
         let payee = try #require(BitcoinAddress(script: Till.stranger, network: .mainnet))
-        let till = try Till(.bitcoinSpend(to: [.address(payee)], maxAmount: BitcoinAmount(satoshis: 1000)))
+        let till = try Till(
+            .bitcoinSpend(network: nil, to: [.address(payee)], maxAmount: BitcoinAmount(satoshis: 1000)))
         #expect(try till.refusal(till.psbt(600, 400, fee: 200)) == nil)
         #expect(try till.refusal(till.psbt(600, 401)).mentions("maxAmount"))
         #expect(try till.refusal(till.psbt(600, provesChange: false)).mentions("output 1"))
@@ -122,7 +123,7 @@ struct BitcoinRuleTests {
     }
 
     @Test func `mainnet coins do not go to a recipient key's testnet account`() throws {
-        let till = try Till(.bitcoinSpend(to: [.key("vault")]))
+        let till = try Till(.bitcoinSpend(network: nil, to: [.key("vault")]))
         let wallet = till.shop.wallet
         try wallet.makeKey(named: "vault", kind: .hd)
         let mainnet = try wallet.bitcoinAddress(on: .key("vault"))
@@ -133,7 +134,7 @@ struct BitcoinRuleTests {
     }
 
     @Test func `a key among the recipients means its recorded addresses`() throws {
-        let till = try Till(.bitcoinSpend(to: [.key("cold")]))
+        let till = try Till(.bitcoinSpend(network: nil, to: [.key("cold")]))
         let (cold, hot) = try (
             till.shop.wallet.bitcoinAddress(on: .key("cold")), till.shop.wallet.bitcoinAddress(on: .key("hot"))
         )
@@ -151,7 +152,7 @@ struct BitcoinRuleTests {
     }
 
     @Test func `only the operator can have coins burnt, and only by saying so`() throws {
-        let till = try Till(.bitcoinSpend())
+        let till = try Till(.bitcoinSpend(network: nil))
         let burn = try till.psbt(600, to: [0x6A])
         func refusal(_ options: BitcoinSigningOptions, as caller: Principal) throws -> String? {
             try reasonForRefusing { try till.shop.wallet.sign(burn, with: "seed", options: options, as: caller) }
@@ -162,7 +163,7 @@ struct BitcoinRuleTests {
     }
 
     @Test func `the default guards bind a client whatever it passes, but for a rule's own fee cap`() throws {
-        let till = try Till(.bitcoinSpend())
+        let till = try Till(.bitcoinSpend(network: nil))
         #expect(try till.refusal(till.psbt(1, fee: 10_000_001)).mentions("0.1 btc"))
         #expect(try till.refusal(till.psbt(1, fee: 200_000)).mentions("fee rate"))
         #expect(try till.refusal(till.psbt(1, sighash: 2)).mentions("sighash"))
@@ -171,7 +172,8 @@ struct BitcoinRuleTests {
             try reasonForRefusing { try till.shop.wallet.sign(BitcoinMessage(""), on: .key("seed"), as: Shop.caller) }
                 != nil)
 
-        try till.shop.set(rule(.bitcoinSpend(maxFee: BitcoinAmount(satoshis: 20_000_000)), keys: ["seed"]))
+        try till.shop.set(
+            rule(.bitcoinSpend(network: nil, maxFee: BitcoinAmount(satoshis: 20_000_000)), keys: ["seed"]))
         let dear = try till.psbt(1, fee: 20_000_000)
         #expect(try till.refusal(dear) == nil)
         let underOwnGuards = try reasonForRefusing { try till.shop.wallet.sign(dear, with: "seed", as: Shop.caller) }
@@ -204,7 +206,7 @@ struct BitcoinRuleTests {
 
     @Test func `a narrowing that is too old to be remembered still rules out the members before it`() {
         func member(at sequence: Int, sharing shared: [JournalTag]) -> ReplacementSet {
-            ReplacementSet(id: 1, sequence: sequence, shared: shared, isNarrowed: false, peaks: [])
+            ReplacementSet(id: 1, sequence: sequence, shared: shared, isNarrowed: false, subject: nil, peaks: [])
         }
         var narrowings = ShrunkSets()
         narrowings.add(group: 1, at: 2)

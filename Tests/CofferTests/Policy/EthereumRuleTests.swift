@@ -27,7 +27,8 @@ struct EthereumRuleTests {
             (.ethereumAuthorization(), EthereumAuthorization(chainID: 1, delegate: friend, nonce: 0)),
             (.digest, EthereumOpaqueData([1])),
         ]
-        for (row, permission) in (table.map(\.permission) + [.bitcoinSpend(), .createKeys, .deriveAddresses])
+        for (row, permission)
+            in (table.map(\.permission) + [.bitcoinSpend(network: nil), .createKeys, .deriveAddresses])
             .enumerated()
         {
             try shop.set(rule(permission))
@@ -141,7 +142,10 @@ struct EthereumRuleTests {
 
         try shop.set(
             rule(.ethereumCall(to: [.address(token)], functions: ["transfer(address,uint256)"], maxAmount: .zero)))
-        for data in transfers { #expect(try shop.refusal(shop.transaction(to: token, data: data)) == nil) }
+        #expect(try shop.refusal(shop.transaction(to: token, data: transfers[0])) == nil)
+        for data in transfers.dropFirst() {
+            #expect(try shop.refusal(shop.transaction(to: token, data: data)).mentions("canonical"))
+        }
         for data in others + [[0xA9]] { #expect(try shop.refusal(shop.transaction(to: token, data: data)) != nil) }
         #expect(try shop.refusal(shop.transaction(to: stranger, data: tokenCall(1, to: token))) != nil)
     }
@@ -215,15 +219,16 @@ struct EthereumRuleTests {
     }
 
     @Test func `a rehearsal gives the rule or the refusal that signing would, and leaves no trace`() throws {
-        let shop = try Shop(limited(10, named: "small"), limited(50, named: "large"))
+        let small = try rule(.ethereumTransfer(maxAmount: .wei(10)), named: "small")
+        let shop = try Shop(small, limited(50, named: "large"))
         let head = try shop.wallet.journalHead()
-        func rule(_ wei: UInt256, key: String = "hot") throws -> String {
+        func decide(_ wei: UInt256, key: String = "hot") throws -> String {
             try shop.wallet.engine.dryRun(
                 EthereumInspection(shop.transaction(wei)).intent, with: .key(key), forClient: "shop")
         }
-        #expect(try [rule(10), rule(11), rule(10)] == ["small", "large", "small"])
-        #expect(try reasonForRefusing { try rule(51) }.mentions("limit"))
-        #expect(try reasonForRefusing { try rule(1, key: "cold") }.mentions("cold"))
+        #expect(try [decide(10), decide(11), decide(10)] == ["small", "large", "small"])
+        #expect(try reasonForRefusing { try decide(51) }.mentions("limit"))
+        #expect(try reasonForRefusing { try decide(1, key: "cold") }.mentions("cold"))
         #expect(try shop.wallet.journalHead() == head)
     }
 }

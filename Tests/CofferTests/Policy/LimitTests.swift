@@ -22,15 +22,18 @@ struct LimitTests {
 
     @Test func `a token's limit counts its amount alone`() throws {
         let token = EthereumAddress.repeating(0x70)
-        let shop = try Shop(rule(.ethereumToken(token, limit: .init(100, per: .seconds(100)))))
+        let shop = try Shop(rule(.ethereumToken(token, chainIDs: [1], limit: .init(100, per: .seconds(100)))))
         #expect(try shop.refusal(shop.transaction(to: token, data: tokenCall(100), fee: 500)) == nil)
         #expect(try shop.refusal(shop.transaction(to: token, data: tokenCall(1))) != nil)
     }
 
-    @Test func `the first rule that allows a request and has room is charged`() throws {
-        let shop = try Shop(limited(10, named: "a"), limited(20, named: "b"))
-        #expect(try [6, 6, 4, 14, 1].map { try shop.pays($0) } == [true, true, true, true, false])
-        #expect(try shop.spent() == [10, 20])
+    @Test func `the first rule that matches a request decides it, even with no room`() throws {
+        let small = try rule(
+            .ethereumTransfer(chainIDs: [1], maxAmount: .wei(6), limit: .init(.wei(10), per: .seconds(100))), named: "a"
+        )
+        let shop = try Shop(small, limited(20, named: "b"))
+        #expect(try [6, 6, 4, 14, 1].map { try shop.pays($0) } == [true, false, true, true, false])
+        #expect(try shop.spent() == [10, 14])
     }
 
     @Test func `each charge leaves the window at its own time`() throws {
@@ -186,13 +189,37 @@ struct LimitTests {
     }
 
     @Test func `a rule takes over nothing from one that stays, stood beside it, or is of another kind`() throws {
-        let shop = try Shop(limited(10, named: "a"), limited(10, named: "b"))
+        let (first, second) = try (limited(10, named: "a"), limited(10, named: "b", keys: ["cold"]))
+        let shop = try Shop(first, second)
         #expect(try shop.pays(6))
-        try shop.set(limited(10, named: "a"), limited(10, named: "b"), limited(10, named: "c"))
+        try shop.set(first, second, limited(10, named: "c", keys: ["new"]))
         #expect(try shop.spent() == [6, 0, 0])
-        try shop.set(
-            limited(10, named: "b"), rule(.ethereumCall(limit: .init(.wei(10), per: .seconds(100))), named: "d"))
+        try shop.set(second, rule(.ethereumCall(chainIDs: [1], limit: .init(.wei(10), per: .seconds(100))), named: "d"))
         #expect(try shop.spent() == [0, 0])
+    }
+
+    @Test func `a rule that stays as it was counts the spending of one that gave way to it`() throws {
+        let (first, wide) = try (limited(10, named: "first"), limited(10, named: "wide", keys: ["*"]))
+        let shop = try Shop(first, wide)
+        #expect(try shop.pays(6))
+        try shop.set(wide)
+        #expect(try !shop.pays(5) && shop.pays(4))
+    }
+
+    @Test(arguments: [nil, Policy.Partition.key])
+    func `a refusal says to the second when there will be room`(partition: Policy.Partition?) throws {
+        let shop = try Shop(
+            rule(.ethereumTransfer(chainIDs: [1], limit: .init(.wei(10), per: .seconds(100), by: partition))))
+        for wei in [3, 3, 3] as [UInt256] {
+            #expect(try shop.pays(wei))
+            try shop.pad(200)
+            shop.clock.pass(seconds: 10)
+        }
+        let refusals = try [4, 5, 10, 11].map { wei in
+            try #require(failure { try shop.wallet.sign(shop.transaction(wei), with: "hot", as: Shop.caller) }?.refusal)
+        }
+        #expect(refusals.map(\.retryAfter) == [.seconds(70), .seconds(80), .seconds(90), nil])
+        #expect(refusals.allSatisfy { $0.reason == .limit && $0.rule == "r" && $0.remaining == 1 })
     }
 
     @Test func `totals past 256 bits neither wrap round nor stick`() throws {

@@ -16,7 +16,7 @@ struct ReplacementTests {
     @Test func `the same nonce on another chain or from another sender is no replacement`() throws {
         let shop = try Shop(limited(100, keys: ["*"]))
         #expect(try shop.pays(60, nonce: 1))
-        #expect(try shop.refusal(shop.transaction(60, chain: 256, nonce: 1)) != nil)
+        #expect(try shop.refusal(shop.transaction(60, chain: 5, nonce: 1)) != nil)
         #expect(try shop.refusal(shop.transaction(60, nonce: 1), key: "cold") != nil)
     }
 
@@ -38,7 +38,7 @@ struct ReplacementTests {
     }
 
     @Test func `credit stays with the rule that paid for it, and with its new name`() throws {
-        let calls = try rule(.ethereumCall(limit: .init(.wei(50), per: .seconds(100))), named: "calls")
+        let calls = try rule(.ethereumCall(chainIDs: [1], limit: .init(.wei(50), per: .seconds(100))), named: "calls")
         let shop = try Shop(limited(100), calls)
         #expect(try shop.pays(100, nonce: 1))
         #expect(try shop.refusal(shop.transaction(100, data: [1], nonce: 1)) != nil)
@@ -53,7 +53,8 @@ struct ReplacementTests {
         let shop = try Shop(
             rule(
                 .ethereumToken(
-                    token, to: [.address(.repeating(0x35))], maxFee: .wei(9), limit: .init(5, per: .seconds(100)))),
+                    token, chainIDs: [1], to: [.address(.repeating(0x35))], maxFee: .wei(9),
+                    limit: .init(5, per: .seconds(100)))),
             rule(.ethereumToken(token), named: "theirs", clients: ["rival"]))
         let own = try shop.wallet.key("hot").ethereumAddress
         #expect(try shop.refusal(shop.transaction(to: own, nonce: 1)) != nil)
@@ -77,7 +78,10 @@ struct ReplacementTests {
     }
 
     @Test func `a cancel gives nothing back, and is charged what its fee adds`() throws {
-        let shop = try Shop(limited(5, named: "small"), limited(100))
+        let shop = try Shop(
+            rule(
+                .ethereumTransfer(chainIDs: [1], maxAmount: .wei(5), limit: .init(.wei(5), per: .seconds(100))),
+                named: "small"), limited(100))
         let own = try shop.wallet.key("hot").ethereumAddress
         #expect(try shop.pays(50, nonce: 1))
         #expect(try shop.refusal(shop.transaction(to: own, fee: 3, nonce: 1)) == nil)

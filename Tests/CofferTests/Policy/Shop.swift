@@ -4,6 +4,7 @@ import CofferTestSupport
 @testable import Coffer
 @testable import CofferEngine
 @testable import CofferJournal
+@testable import CofferPolicy
 @testable import CofferRecords
 @testable import CofferVault
 
@@ -41,12 +42,12 @@ final class Shop: Sendable {
         clock.drive(bench.wallet)
         token = try bench.wallet.addClient(named: "shop")
         _ = try bench.wallet.addClient(named: "rival")
-        try bench.wallet.setPolicy(Policy(rules: rules))
+        try bench.wallet.setPolicy(Policy(leavingOpen: rules))
     }
 
     var wallet: Wallet { bench.wallet }
 
-    func set(_ rules: Policy.Rule...) throws { try wallet.setPolicy(Policy(rules: rules)) }
+    func set(_ rules: Policy.Rule...) throws { try wallet.setPolicy(Policy(leavingOpen: rules)) }
 
     /// The wallet as another process has it, on the same clocks.
     func reopen() throws -> Wallet {
@@ -124,11 +125,21 @@ func rule(
     try Policy.Rule(name: name, clients: clients, keys: keys, allow: permission)
 }
 
-/// A rule for transfers of at most `wei` in 100 seconds.
+/// A rule for transfers of at most `wei` in 100 seconds, on the chains 1 and 5.
 func limited(_ wei: UInt256, named name: String = "r", clients: [String] = ["shop"], keys: [String] = ["hot"]) throws
     -> Policy.Rule
 {
-    try rule(.ethereumTransfer(limit: .init(.wei(wei), per: .seconds(100))), named: name, clients: clients, keys: keys)
+    try rule(
+        .ethereumTransfer(chainIDs: [1, 5], limit: .init(.wei(wei), per: .seconds(100))), named: name, clients: clients,
+        keys: keys)
+}
+
+extension Policy {
+    /// A policy in which each rule says `"any"` or `"none"` for the fields that it must have and lacks.
+    init(leavingOpen rules: [Rule]) throws {
+        let written: JSON = ["rules": .array(rules.map(\.json))]
+        try self.init(json: JSONField(Policy(stored: JSONField(written)).json))
+    }
 }
 
 extension EthereumAddress {

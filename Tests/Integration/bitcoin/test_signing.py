@@ -120,6 +120,7 @@ def test_a_psbt_that_proves_a_message_is_for_the_operator_alone(hot, funds):
 
     hot.run("client", "add", "shop")
     rule = {"name": "any", "clients": ["shop"], "keys": ["hot"], "allow": "bitcoin.spend"}
+    rule |= {"network": "any", "to": "any", "feeLimit": "none"}
     hot.run("policy", "set", input={"rules": [rule]})
     judge = ("policy", "test", "--client", "shop", "--key", "hot")
     assert hot.run(*judge, input=burning(1)).text == "any"

@@ -33,6 +33,7 @@ ACCESS = {
     "GET /openapi.json": ANYONE,
     "GET /metrics": CLIENT | VIEWER,
     "GET /v1/usage": CLIENT | VIEWER,
+    "PATCH /v1/lists/{name}": CLIENT,
     "GET /v1/status": VIEWER,
     "GET /v1/me": VIEWER,
     "GET /v1/journal": VIEWER,

@@ -12,9 +12,27 @@ from urllib.parse import urlsplit
 
 from support.command import TIMEOUT_SECONDS, as_bytes
 
+MUST_HAVE = {
+    "ethereum.transfer": ("chainIds", "to", "feeLimit"),
+    "ethereum.token": ("chainIds", "to", "feeLimit"),
+    "ethereum.call": ("chainIds", "to", "functions", "where", "feeLimit"),
+    "ethereum.deploy": ("chainIds", "feeLimit"),
+    "ethereum.typedData": ("chainIds", "to", "primaryTypes", "where"),
+    "ethereum.authorization": ("chainIds", "to"),
+    "bitcoin.spend": ("network", "to", "feeLimit"),
+}
+
 
 def rule(allow, *, name=None, clients=("app",), keys=("hot",), **terms):
-    return {"name": name or allow, "clients": list(clients), "keys": list(keys), "allow": allow} | terms
+    """A rule that leaves open all that `terms` do not restrict, but is for chain 1 if it has a limit.
+
+    A term of None is left out.
+    """
+    fields = {"name": name or allow, "clients": list(clients), "keys": keys and list(keys), "allow": allow}
+    fields |= {field: "none" if field == "feeLimit" else "any" for field in MUST_HAVE.get(allow, ())}
+    if "chainIds" in fields and terms.keys() & {"limit", "feeLimit"}:
+        fields["chainIds"] = [1]
+    return {field: value for field, value in (fields | terms).items() if value is not None}
 
 
 def grant(wallet, *rules, client="app"):
