@@ -11,7 +11,8 @@ extension EnclaveSpec {
     package func trial(pin: Passphrase) throws -> (findings: [Finding], enclave: any Enclave) {
         let throwaway = try SecretBytes(copying: randomBytes(16).hex.utf8)
         let enclave = try open(passphrase: kind == .pkcs11 ? pin : Passphrase(throwaway), cost: .low)
-        // A TPM is first reached here. One that is away must not be reported as holding a key that was never made.
+        // This is the first call that reaches a TPM. If the TPM is unreachable, throw here: otherwise the trial would
+        // warn of a leftover key that was never made.
         _ = try enclave.holdsKey(label: "trial")
         return (try EnclaveKeyPurpose.allCases.flatMap { try trial(of: $0, in: enclave) }, enclave)
     }
@@ -37,7 +38,8 @@ extension EnclaveSpec {
         return problems.isEmpty ? [Finding(.fine, "\(key) was made, used and destroyed")] : problems
     }
 
-    /// Checks the key's work against OpenSSL. `CheckedKey` does that for every signature.
+    /// Uses the key once, and checks its ECDH against OpenSSL's. A signature needs no check here, since `CheckedKey`
+    /// verifies every one.
     private static func use(_ key: any EnclaveKey, for purpose: EnclaveKeyPurpose) throws {
         switch purpose {
         case .signing:

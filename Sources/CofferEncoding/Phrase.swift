@@ -3,7 +3,7 @@
 ///     CofferError(.locked, "the passphrase is wrong", advice: "check it; if it is lost, \(.recover)")
 ///     CofferError(.refused, "the key \(name) is disabled", advice: "\(.enableKey, name)")
 package struct Phrase: Hashable, Sendable, ExpressibleByStringInterpolation, StringInterpolationProtocol {
-    /// Words a remedy, given its subject.
+    /// Turns a remedy into text for a person. `subject` is what the remedy applies to, such as the name of a key.
     package typealias Wording = @Sendable (Remedy, _ subject: String) -> String
 
     private struct Part: Hashable {

@@ -5,7 +5,8 @@ import CofferRecords
 package protocol Request<Output>: Sendable {
     associatedtype Output: Sendable
 
-    /// Only the engine calls this. A refusal that is to be journalled is thrown as a `JournalledRefusal`.
+    /// Carries the request out. Only the engine calls this. To refuse and have that recorded, throw a
+    /// `JournalledRefusal`.
     func perform(in context: RequestContext) throws -> Output
 }
 
@@ -16,12 +17,13 @@ package protocol ListingRequest: Sendable {
     func forEach(in context: RequestContext, _ body: (Element) throws -> Void) throws
 }
 
-/// A request for signatures. It only says what to sign: `SigningRun` takes every kind along the same way.
+/// A request for signatures. It only says what to sign; `SigningRun` then authorizes, signs and commits it.
 package protocol SigningRequest: Request {
     associatedtype Output
     associatedtype Signed: Sendable
 
-    /// Finds the keys in the principal's view, and makes the chain's own checks. It runs again if a rotation overtakes it.
+    /// Finds the keys among those that the principal can see, and runs the chain's safety checks. It is called again if
+    /// the manifest changes under it, as in a rotation, so it must be safe to repeat.
     func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<Signed>
     /// The answer, from the result of each job in order.
     @Sendable func output(of signed: [Signed]) -> Output
@@ -41,8 +43,9 @@ extension SigningRequest where Output == Signed {
 package protocol ChangeRequest: Request {
     associatedtype Output
 
-    /// What the change would grant, as admins approve it: an object with an `action` and all its terms. It is nil for a
-    /// change that only takes away, which works at once. It throws if the change is bound to fail.
+    /// Describes what the change would grant, for admins to approve: an object with an `action` and all its terms.
+    /// Returns nil for a change that only takes something away, which needs no approval. Throws if the change is
+    /// certain to fail.
     func grant(in context: RequestContext) throws -> JSON?
     func apply(in context: RequestContext) throws -> Output
 }

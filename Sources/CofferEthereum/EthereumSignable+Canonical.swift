@@ -1,7 +1,8 @@
 import CofferCrypto
 import CofferEncoding
 
-// What each kind of request asks for, in one spelling, without the nonce, gas and fees of a transaction.
+// The canonical form of each kind of request: two requests that ask for the same thing have equal members, however they
+// were written. A transaction's nonce, gas and fees are left out, because they may differ between tries.
 
 extension EthereumTransaction {
     package var canonicalMembers: [JSON.Member] {

@@ -13,7 +13,8 @@ package protocol EthereumSignable: Sendable {
     /// The signature in a result.
     static func signature(of signed: Signed) -> EthereumSignature
 
-    /// What is asked for, in one spelling, without a transaction's nonce, gas and fees.
+    /// What is asked for, in a form that is equal for equal requests. It leaves out a transaction's nonce, gas and
+    /// fees.
     var canonicalMembers: [JSON.Member] { get }
     /// The hash that the key signs.
     var digest: Digest32 { get }

@@ -16,7 +16,7 @@ public struct FixtureCommand: Sendable {
     }
 }
 
-/// Takes fixtures along the whole real path (import, wrap, store, unwrap, sign, wipe) in a throwaway wallet.
+/// Runs fixtures in a throwaway wallet, by the same steps as real keys take: import, wrap, store, unwrap, sign, wipe.
 ///
 /// Threads may share a runner. It leaves nothing in a TPM, a token or a keyring once it is closed or released.
 public final class FixtureRunner: Sendable {

@@ -15,9 +15,9 @@ package struct JournalTime: Sendable {
 
 /// The journal's clock. It counts the time that has passed, so a system clock that is wrong cannot move it.
 ///
-/// While a machine is up, its uptime tells how much time has passed since an earlier reading, also to other processes
-/// through the `JournalPin`. The system's clock is trusted only for the first reading after a boot, and then no further
-/// than the clock of a database server agrees.
+/// While a machine is up, its uptime tells how much time has passed since an earlier reading. Processes share that
+/// reading through the `JournalPin`. The system's clock is trusted only for the first reading after a boot. If the
+/// journal is in a database server, that reading is also held to no later than the server's clock.
 package final class JournalClock: Sendable {
     /// What the journal's clock showed at one moment of a boot.
     struct Anchor: Sendable {
@@ -28,33 +28,35 @@ package final class JournalClock: Sendable {
         var json: JSON { ["boot": .string(boot), "uptime": .integer(uptime), "clock": .integer(clock)] }
 
         /// What the clock shows now; nil if the machine has been restarted since.
-        func reckoned(at now: SystemClocks) -> Int? {
+        func estimate(at now: SystemClocks) -> Int? {
             boot == now.boot && uptime <= now.uptime + tolerance ? clock + now.uptime - uptime : nil
         }
     }
 
     package typealias Source = @Sendable () -> SystemClocks
 
-    /// The system's clock is followed while it is this close, so that the rounding of uptimes never adds up.
+    /// While the system's clock is within this many milliseconds of the estimate, it is used instead. Otherwise the
+    /// rounding errors of uptimes would add up.
     static let tolerance: Int = 1000
 
     private let state: Lock<(source: Source, anchor: Anchor?)> = Lock((SystemClocks.now, nil))
 
-    /// Starts afresh on other clocks, such as a test's.
+    /// Replaces the system's clocks with others, such as a test's, and forgets the last reading.
     package func follow(_ source: @escaping Source) {
         state.withLock { $0 = (source, nil) }
     }
 
     var anchor: Anchor? { state.withLock { $0.anchor } }
 
-    /// `pinned` is another process's anchor, and `serverTime` the store's own clock, if it has one.
+    /// Reads the clock for an entry that will follow `tip`. `pinned` is another process's last reading, and
+    /// `serverTime` gives the store's own clock, if it has one.
     func read(after tip: JournalTip, pinned: Anchor?, serverTime: () throws -> Int?) rethrows -> JournalTime {
         let (source, own) = state.withLock { $0 }
         let now = source()
         let system = now.wall + tip.skew
-        let reckoned =
-            try own?.reckoned(at: now) ?? pinned?.reckoned(at: now) ?? min(now.wall, serverTime() ?? .max) + tip.skew
-        let clock = max(tip.clock, abs(system - reckoned) <= Self.tolerance ? system : reckoned)
+        let estimated =
+            try own?.estimate(at: now) ?? pinned?.estimate(at: now) ?? min(now.wall, serverTime() ?? .max) + tip.skew
+        let clock = max(tip.clock, abs(system - estimated) <= Self.tolerance ? system : estimated)
         state.withLock { $0.anchor = Anchor(boot: now.boot, uptime: now.uptime, clock: clock) }
         return JournalTime(wall: now.wall, clock: clock, skew: tip.skew)
     }
@@ -62,17 +64,17 @@ package final class JournalClock: Sendable {
     /// The last reading plus the time that has passed since; nil before the first. It reads no store.
     package var estimate: Int? {
         let (source, anchor) = state.withLock { $0 }
-        return anchor?.reckoned(at: source())
+        return anchor?.estimate(at: source())
     }
 
-    /// Compares the journal's clock with the system's. It has no key, so it takes the store and the pin at their word.
+    /// Compares the journal's clock with the system's. This runs without the wallet's key, so no MAC is checked.
     package static func diagnose(_ journal: any JournalReader, folder: String) throws -> [Finding] {
         guard let document = try journal.last().flatMap({ AuthenticatedDocument(data: $0.data) }) else { return [] }
         let last = try StoredFormat.read("the last journal entry", document.json()) { try JournalEntry($0, mac: "") }
         let now = SystemClocks.now()
-        let reckoned = JournalPin.unverified(in: folder)?.anchor?.reckoned(at: now)
+        let estimated = JournalPin.unverified(in: folder)?.anchor?.estimate(at: now)
         let (clock, skew) = (last.clock.asBoundedTime, last.skew.asBoundedTime)
-        let time = max(clock, reckoned ?? now.wall + skew) - skew
+        let time = max(clock, estimated ?? now.wall + skew) - skew
         let advice: Phrase = "set the system's clock right; if it is right, \(.repinClock)"
         if abs(time - now.wall) > 60_000 {
             let relation = time > now.wall ? "has run ahead of" : "is behind"
@@ -97,6 +99,7 @@ extension JournalClock.Anchor {
 }
 
 extension Int {
-    /// `diagnose` reads times unchecked, so they are held to a range in which sums cannot overflow.
+    /// The time, clamped so that sums cannot overflow. `diagnose` needs this because it reads times whose MAC is
+    /// unchecked.
     fileprivate var asBoundedTime: Int { Swift.min(Swift.max(self, -1 << 60), 1 << 60) }
 }

@@ -10,9 +10,9 @@ import CofferSystem
 
 /// What one machine remembers of the journal, in a file of the wallet's folder that all its processes share.
 ///
-/// A journal that was cut short is still a sound chain, so only this memory can show the cut. The file is written
-/// after each commit and never synced. A power cut can therefore lose or tear it, but cannot leave it ahead of the
-/// journal; a file that fails its check counts as none.
+/// A journal that was cut short is still a valid chain, so only this file can show the cut. The file is written after
+/// each commit and never synced. A power cut can therefore lose or tear it, but cannot leave it ahead of the journal. A
+/// file whose MAC is wrong is treated as missing.
 final class JournalPin: Sendable {
     struct Value: Sendable {
         /// The last entry that this machine has seen.
@@ -27,7 +27,7 @@ final class JournalPin: Sendable {
         var value: Value?
     }
 
-    /// One sector, so that a write needs no new room on the disk and is seldom torn.
+    /// The file is one disk sector, so that rewriting it needs no new space and is seldom torn.
     private static let size: Int = 512
     private static let context: String = "coffer journal pin\0"
 
@@ -54,14 +54,16 @@ final class JournalPin: Sendable {
 
     /// Remembers an entry that is durable, unless another process has got further.
     ///
-    /// The first anchor of a boot is kept even with no new entry, so that a service which is still idle holds the clock.
+    /// The first clock reading after a boot is stored even if there is no new entry. From then on, setting the system's
+    /// clock cannot move the journal's, even while the service is idle.
     func advance(to value: Value) throws {
         try write(value) { old in
             old.head.sequence < value.head.sequence || old.head == value.head && old.anchor?.boot != value.anchor?.boot
         }
     }
 
-    /// Remembers an entry that was only read, and keeps the anchor. A folder that is read-only remembers nothing.
+    /// Remembers an entry that this process read but did not write. Errors are ignored, since the folder may be
+    /// read-only.
     func see(_ head: JournalHead) {
         try? write(Value(head: head, anchor: read()?.anchor)) { $0.head.sequence < head.sequence }
     }
@@ -98,7 +100,7 @@ final class JournalPin: Sendable {
         return state.value
     }
 
-    /// What the file claims, for a look at the wallet that has no key to check it with.
+    /// Reads the file without checking its MAC, for diagnostics that run without the wallet's key.
     static func unverified(in folder: String) -> Value? {
         let bytes = try? File(path: Path.join(folder, WalletDirectory.journalPinFile)).readAll(limit: .keyFile)
         return try? bytes.flatMap { AuthenticatedDocument(data: unpadded($0)) }.map(value)

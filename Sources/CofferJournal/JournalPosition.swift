@@ -2,7 +2,7 @@ import CofferEncoding
 import CofferRecords
 import CofferStorage
 
-/// The last entry, as far as the next one builds on it.
+/// What a writer must know of the last entry in order to append the next.
 package struct JournalTip: Sendable {
     package internal(set) var head: JournalHead = .empty
     package internal(set) var clock: Int = 0
@@ -19,11 +19,12 @@ package struct JournalTip: Sendable {
 /// How far this process has followed the journal.
 struct JournalPosition: Sendable {
     var tip: JournalTip = JournalTip()
-    /// Nil in a process that folds none. It is brought up to the tip only when needed, which most commands never do.
+    /// The folded state, or nil if this process has registered none. It is brought up to the tip only when it is
+    /// needed, which for most commands is never.
     var state: FoldedStates?
 
-    /// Follows other writers as far as `last`, and checks that they built on all that this process has seen, and on
-    /// `pinned`, the last entry that any process of this machine has seen.
+    /// Moves the tip to `last`, which other writers have appended. Throws `damaged` unless the journal still holds the
+    /// old tip and `pinned`, the last entry that any process of this machine has seen.
     mutating func advance(to last: JournalRow?, through pinned: JournalHead?, in journal: CheckedJournal) throws {
         let seen = tip.head
         let furthest = pinned.flatMap { $0.sequence > seen.sequence ? $0 : nil } ?? seen

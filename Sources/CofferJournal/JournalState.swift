@@ -1,9 +1,11 @@
 import CofferEncoding
 
-/// State that is folded from the entries, such as the totals of what was spent.
+/// State that is computed by applying the journal's entries in order ("folding" them), such as the totals of what was
+/// spent.
 ///
-/// Every few hundred entries one holds all of the state as a checkpoint, and each entry points to the last checkpoint.
-/// So the state at any entry follows from a short stretch of the chain, and no row outside that stretch can change it.
+/// Every few hundred entries, one entry stores the whole state as a checkpoint, and every entry points to the last
+/// checkpoint. So the state at any entry follows from a short run of the chain, and no row outside that run can change
+/// it.
 package protocol JournalState: Sendable {
     /// The last entry that the state includes.
     var head: JournalHead { get set }
@@ -12,10 +14,11 @@ package protocol JournalState: Sendable {
     /// About how many values a checkpoint holds. Large ones are written less often.
     var size: Int { get }
 
-    /// Becomes the state that a checkpoint's entry holds. One from before this kind of state existed lacks its members.
+    /// Replaces the state with the one that a checkpoint's entry holds. The entry lacks this state's members if it was
+    /// written by a version that did not have this kind of state.
     mutating func restore(from checkpoint: JSONFields) throws
 
-    /// Takes in the next entry. While it is being committed, the entry's content has only its annotations.
+    /// Applies the next entry. An entry that is still being committed has only its annotations as content.
     mutating func apply(_ entry: JournalEntry) throws
 }
 

@@ -2,7 +2,8 @@ import CofferSystem
 
 /// The journal's one writer in this process. Requests that arrive during a commit share the next one (group commit).
 ///
-/// A caller that is alone commits on its own thread. Otherwise the journal's thread does, which waits for no pool.
+/// A caller that finds no commit under way commits on its own thread, which saves a thread switch. Requests that queue
+/// up behind it are committed by a dedicated thread, so that they never wait for a place in a pool.
 final class JournalWriter: Sendable {
     typealias Completion = @Sendable (Result<Void, any Error>) -> Void
     /// Makes one commit, and gives each request's result.
@@ -17,7 +18,7 @@ final class JournalWriter: Sendable {
     }
 
     /// The thread ends after this long without work, so that a wallet which is no longer used can be freed.
-    private static let longestIdle: Duration = .seconds(1)
+    private static let idleTimeout: Duration = .seconds(1)
 
     private let commit: Commit
     private let state: Lock<State> = Lock(State())
@@ -39,7 +40,7 @@ final class JournalWriter: Sendable {
         if enqueue(request, completion: completion) { handOver() }
     }
 
-    /// Returns whether the caller must see to it that the request is committed.
+    /// Queues the request. Returns true if no thread is committing, in which case the caller must commit or hand over.
     private func enqueue(_ request: AppendRequest, completion: @escaping Completion) -> Bool {
         state.withLock { state in
             state.waiting.append((request, completion))
@@ -60,7 +61,7 @@ final class JournalWriter: Sendable {
 
     @Sendable private func run() {
         while true {
-            state.wait(until: Deadline(after: Self.longestIdle)) { $0.isThreadWanted ? () : nil }
+            state.wait(until: Deadline(after: Self.idleTimeout)) { $0.isThreadWanted ? () : nil }
             let hasWork = state.withLock { state in
                 (state.hasThread, state.isThreadWanted) = (state.isThreadWanted, false)
                 return state.hasThread

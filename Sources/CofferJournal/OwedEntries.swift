@@ -3,24 +3,26 @@ import CofferRecords
 import CofferStorage
 import CofferSystem
 
-/// Writes the entries of changes that the manifest holds and the journal may still lack.
+/// Appends the `UnjournalledChange`s that the manifest holds and the journal may still lack.
 ///
-/// Each has a tag made of its generation, so whichever process commits first writes it, and no other does.
+/// Each change is tagged with its generation. Whichever process commits first appends it, and the others find the tag
+/// and skip it.
 final class OwedEntries: Sendable {
     private let records: RecordStore
-    /// The generation up to which this process knows that the journal has them all.
+    /// The journal is known to have the entries of every change up to this generation.
     private let settled: Lock<Int> = Lock(0)
 
     init(in records: RecordStore) {
         self.records = records
     }
 
-    /// Stages those that the journal lacks, and returns the generation that is settled once the commit is durable.
+    /// Adds the missing entries to `commit`. Returns the generation to pass to `markSettled` once the commit is
+    /// durable.
     func stage(in commit: JournalCommit) throws -> Int {
         let known = settled.withLock { $0 }
         let changes = records.lastSnapshot?.manifest.unjournalled.filter { $0.generation > known } ?? []
         guard commit.tip.head != .empty, let last = changes.last else { return known }
-        // A damaged row proves nothing, and must not stop every later commit: the entry is then written again.
+        // If the tagged row is damaged, write the entry again. Throwing here would stop every later commit.
         for change in changes where (try? commit.newestEntry(tagged: change.tag)) == nil {
             var drafts = change.entries.map { entry in
                 var entry = entry

@@ -2,10 +2,11 @@ import CofferEncoding
 import CofferPolicy
 import CofferRecords
 
-/// What a request is about, as far as that is known yet. It is what the policy judges, and what a refusal records.
+/// The action, keys and intent of a request, as far as they are known yet. The policy judges these, and a refusal
+/// records them.
 package struct RequestSubject: Sendable {
     package let action: JournalAction
-    /// The keys that would sign. There are several only where a PSBT spends from several versions of one.
+    /// The keys that would sign. There are several only if a PSBT spends from several versions of one key.
     package let keys: [Key]
     package let intent: Intent?
     /// Where the request stands in a batch, such as `line 3`, for an error to name.
@@ -19,12 +20,14 @@ package struct RequestSubject: Sendable {
         self.init(action, keys: key.map { [$0] } ?? [], intent: intent, place: place)
     }
 
-    /// Runs a check, and turns its refusal into a `JournalledRefusal`.
+    /// Runs `check`. If it refuses the request, the error is rethrown as a `JournalledRefusal` that records this
+    /// subject.
     package func refusing<Value>(_ principal: Principal, _ check: () throws -> Value) throws -> Value {
         try Self.refusing(self, principal, check)
     }
 
-    /// The same, for a subject that is costly to make, or that the check itself learns more of.
+    /// Like `refusing(_:_:)`, but the subject is made only if `check` refuses. Use it if the subject is costly to make,
+    /// or if `check` fills in part of it.
     package static func refusing<Value>(
         _ subject: @autoclosure () -> RequestSubject, _ principal: Principal, _ check: () throws -> Value
     ) throws -> Value {

@@ -1,7 +1,8 @@
 import CofferEncoding
 import CofferSecrets
 
-/// Signatures that have been made, and may not leave until their entries are durable. Only `Journal.commit` opens it.
+/// Signatures that have been made, and must not be released until their journal entries are durable. Only
+/// `Journal.commit` can take the value out.
 package struct Uncommitted<Value: Sendable>: ~Copyable {
     fileprivate let value: Value
     fileprivate let entries: [JournalDraft]
@@ -11,7 +12,8 @@ package struct Uncommitted<Value: Sendable>: ~Copyable {
         self.entries = entries
     }
 
-    /// The same, with the bytes that `encode` makes of the value in its first entry, encrypted, as `result`.
+    /// Stores the value in the first entry, encoded and encrypted, as its member `result`. A request that is repeated
+    /// with the same idempotency key is answered from there.
     package func keeping(_ encode: (Value) -> [UInt8], under key: SymmetricKey) throws -> Uncommitted {
         var entries = entries
         let sealed = try encode(value).withUnsafeBytes { try key.seal($0) }
@@ -29,7 +31,7 @@ extension Journal {
         return signed.value
     }
 
-    /// The same without waiting, so that a few threads can have many requests share one commit.
+    /// Like `commit(_:if:)`, but returns at once. A few threads can then put many requests into one commit.
     ///
     /// `completion` runs on the thread that commits, so it must not wait for anything.
     package func commit<Value>(

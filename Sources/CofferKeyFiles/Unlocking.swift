@@ -27,8 +27,8 @@ func unlock<Value>(_ subject: String, with password: SecretBytes?, _ attempt: (S
 }
 
 extension CofferError {
-    /// The error for a password with a file that has none. If the password were ignored, its owner would believe that
-    /// it protects or changes the key.
+    /// The error for a password that was given for a file that is not encrypted. If the password were ignored, its
+    /// owner would believe that it protects or changes the key.
     static func unexpectedPassword(for format: String) -> CofferError {
         CofferError(
             .badInput, "a password was given, but \(format) has none",

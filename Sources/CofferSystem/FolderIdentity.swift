@@ -6,7 +6,8 @@ import CofferEncoding
     import Darwin
 #endif
 
-/// Tells a folder from its copies. It is what the file system knows of the folder, so copying files does not copy it.
+/// What the file system records about a folder, such as its inode. A copy of the folder has another identity, which is
+/// how Coffer tells the two apart.
 package struct FolderIdentity: Hashable, Sendable {
     private let fileSystem: String
     private let inode: String
@@ -23,8 +24,9 @@ package struct FolderIdentity: Hashable, Sendable {
 
     /// Whether the two are one folder, which may have been renamed within its file system.
     ///
-    /// A disk's snapshot that is mounted beside it has the same inodes, but another device and another path. One of
-    /// those alone may change: a reboot can renumber devices, and a rename changes the path.
+    /// A disk's snapshot that is mounted beside the disk has the same inodes, but both another device number and
+    /// another path. The same folder can differ in one of the two: a reboot can renumber devices, and a rename changes
+    /// the path.
     package func isSameFolder(as other: FolderIdentity) -> Bool {
         fileSystem == other.fileSystem && inode == other.inode && (device == other.device || path == other.path)
     }

@@ -2,11 +2,11 @@ import CofferEncoding
 
 /// One reading of the system's two clocks, in milliseconds.
 package struct SystemClocks: Sendable {
-    /// Since 1970. It can be set.
+    /// The time since 1970. An administrator can set this clock, so it can jump either way.
     package var wall: Int
-    /// Since the boot, sleep included. It cannot be set.
+    /// The time since the boot, sleep included. Nobody can set this clock.
     package var uptime: Int
-    /// The same for all processes whose uptimes can be compared.
+    /// Identifies the boot that `uptime` counts from. Two uptimes can be compared only if their boots are equal.
     package let boot: String
 
     package init(wall: Int, uptime: Int, boot: String) {
@@ -20,7 +20,8 @@ package struct SystemClocks: Sendable {
             boot: start.boot)
     }
 
-    /// Where the kernel's own account is hidden, this process counts as a boot of its own.
+    /// The boot and the uptime when this process first read them. If the kernel's values cannot be read, the process
+    /// makes up a boot id, so that no other process compares uptimes with it.
     private static let start: (boot: String, uptime: Int, instant: ContinuousClock.Instant) = {
         func firstWord(of path: String) -> String? {
             (try? File(path: path).readAll(limit: .keyFile))

@@ -1,13 +1,14 @@
 import CofferEncoding
 
-/// Bounds on what a PSBT may hold, since a tiny field or item takes far more memory than bytes. Each is checked before
-/// that memory is taken, and is far past what a transaction that fits in a block needs.
+/// Limits on what a PSBT may hold. A tiny field takes far more memory once parsed than it takes in the file, so each
+/// limit is checked before that memory is allocated. All are far above what a transaction that fits in a block needs.
 enum PSBTLimits {
     /// The limit on fields. The same limit applies separately to the total of witness items and leaves of output trees.
     static let fields: Int = 300_000
     /// The most known fields of one input or output.
     static let knownFields: Int = 10_000
-    /// The most bytes in known fields, which are copied when read. Parents and unknown fields are not, and do not count.
+    /// The most bytes in known fields, which are copied as they are read. Parent transactions and unknown fields are
+    /// not copied, so they do not count.
     static let knownBytes: Int = 16 << 20
     /// The limit on the signatures that one PSBT may ask of our key.
     static let signatures: Int = 50_000

@@ -16,7 +16,8 @@ struct FinalInputMatch: Sendable {
 /// The fuzz targets lower it, so that their time goes to parsing.
 let finalInputReach: TaskLocal<(gap: UInt32, limit: UInt32)> = TaskLocal(wrappedValue: (1000, 20_000))
 
-/// Finds our coins among final inputs, which have lost their derivations, by deriving addresses until they match.
+/// Finds our coins among finalized inputs. Finalizing removes an input's derivation paths, so the search derives our
+/// addresses until one matches.
 ///
 /// A match never leads to a signature. It only lets Coffer recognize a PSBT that it has finalized, when that is sent
 /// again.

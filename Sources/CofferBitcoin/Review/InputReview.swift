@@ -17,7 +17,7 @@ struct InputReview: Sendable {
     private(set) var owner: OwnKey?
     /// The signatures that we can make. There are none if the input is final, or is not ours.
     private(set) var signers: [Signer] = []
-    /// For a final input, the places in which a signature would be ours.
+    /// For a finalized input, the slots in which a valid signature would have to be ours.
     private(set) var finalSlots: [SignatureSlot] = []
     /// Whether the script is `owner`'s single-signature address, of any of the four types.
     private(set) var isSingleSig: Bool = false

@@ -45,7 +45,7 @@ public struct BitcoinTransaction: Hashable, Sendable, CustomStringConvertible {
     var outputs: [Output]
     var lockTime: UInt32
 
-    /// No block could hold a transaction of more bytes.
+    /// A transaction's greatest size in bytes, since no block could hold a larger one.
     static let sizeLimit: Int = 4_000_000
 
     /// The transaction as the network takes it.

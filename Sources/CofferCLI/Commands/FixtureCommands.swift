@@ -14,7 +14,8 @@ extension FixtureCommand {
     public static let coffer: FixtureCommand = FixtureCommand(
         check: checkOptions, run: { try CommandTable.coffer.capture($0, input: $1, wallet: $2) })
 
-    /// Anything but the command's own options would have a fixture test something other than its input.
+    /// Allows only the signing command's own options. Any other argument could make a fixture sign something other than
+    /// its input.
     private static func checkOptions(_ arguments: [String]) throws {
         let hint = "give only the command's own options, or --json"
         guard case .run(let command, let values) = try CommandTable.coffer.parse(arguments) else {
@@ -83,7 +84,8 @@ extension Command {
         try print(report, verb: "recorded", isEmpty: chosen.joined().isEmpty, to: call.output)
     }
 
-    /// Opened before the run, so that a bad path is found at once and a run that stops leaves no earlier report.
+    /// Opens and empties the report's file before the run. A bad path is then found at once, and a run that stops does
+    /// not leave the previous run's report behind.
     private static func emptiedReport(for call: Invocation) throws -> File? {
         guard let path = try call.newFile(junit) else { return nil }
         let target = Path.resolvingLinks(path)

@@ -6,7 +6,7 @@ extension Parameter {
 }
 
 extension Invocation {
-    /// The name of what is to be destroyed, if --confirm repeats it.
+    /// Returns the name of what is to be destroyed. Throws unless --confirm repeats that name.
     func confirmed(_ parameter: Parameter) throws -> String {
         let name = try value(parameter)
         guard try value(.confirm) == name else {

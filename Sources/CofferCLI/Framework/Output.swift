@@ -60,7 +60,7 @@ final class Output {
         heldRemarks.append(labelled("warning", .warning, text))
     }
 
-    /// The same, unless that very warning is already waiting to be printed.
+    /// Prints a warning, unless the same one is already waiting to be printed.
     func warnOnce(_ text: String) {
         if !heldRemarks.contains(labelled("warning", .warning, text)) { warn(text) }
     }

@@ -69,7 +69,7 @@ struct Terminal {
 
 /// Puts the terminal's settings back before a signal ends the process.
 private enum TerminalRestorer {
-    /// Is held for the whole of a prompt, and so guards the variables below.
+    /// This lock is held for the whole of a prompt, and so guards the variables below.
     static let lock: Lock<Void> = Lock(())
 
     private static let signals: [Int32] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT]

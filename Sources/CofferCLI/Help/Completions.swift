@@ -139,7 +139,7 @@ struct Completions {
             """
     }
 
-    /// One word for any of the three shells.
+    /// Quotes text as one word, in a way that bash, zsh and fish all accept.
     private func quoted(_ text: String) -> String {
         "'" + text.map { $0 == "'" || $0 == "\\" ? "'\\\($0)'" : String($0) }.joined() + "'"
     }

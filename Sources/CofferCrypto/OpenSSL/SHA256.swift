@@ -29,7 +29,7 @@ package struct SHA256: Sendable {
         return Digest32 { SHA256_Final($0, &context) }
     }
 
-    /// Ends the hash in the caller's buffer of at least 32 bytes, for a result that is secret.
+    /// Writes the hash into the caller's buffer of at least 32 bytes. Use this when the hash is itself a secret.
     package mutating func finalize(into output: UnsafeMutableRawBufferPointer) {
         precondition(output.count >= 32)
         SHA256_Final(output.bytePointer, &context)

@@ -47,8 +47,9 @@
         func makeKey(label: String, for purpose: EnclaveKeyPurpose) throws -> EnclaveKeyHandle {
             guard try !holdsKey(label: label) else { throw CofferError.labelTaken(label, in: "the token") }
             let (signs, agrees): ([UInt8], [UInt8]) = purpose == .signing ? (.yes, .no) : (.no, .yes)
-            // Two attributes are left to the token. YubiHSM 2 takes a `CKA_ID` for the key's number, and needs another
-            // object for a long one. CloudHSM refuses a public key whose `CKA_PRIVATE` is false.
+            // `CKA_ID` and the public key's `CKA_PRIVATE` are left to the token. YubiHSM 2 reads `CKA_ID` as the key's
+            // number, and spends a second object on a long one. CloudHSM refuses a public key whose `CKA_PRIVATE` is
+            // false.
             let both = .named(label) + [CKA_TOKEN: .yes]
             let publicKey = try token.withSession(repeatable: false) { session, _ in
                 let pair = try session.makeKeyPair(

@@ -64,7 +64,7 @@
 
         private static let modules: Lock<[String: PKCS11Module]> = Lock([:])
 
-        /// Loading a module runs its code, which may already wait for a device.
+        /// Modules are loaded under a time limit, because loading one runs its code, which may wait for a device.
         private static let loading: DeviceCalls = DeviceCalls(to: "a PKCS#11 module that is being loaded", width: 1)
 
         private init(path: String) throws {
@@ -105,7 +105,8 @@
                     }
                     tokens[identity]?.users += 1
                 }
-                // It is made inside the call, so that a login that comes back late is released with its result.
+                // The token is made inside the device call. If the caller has timed out by now, the result is dropped,
+                // and that releases the login.
                 return PKCS11Token(module: self, identity: identity)
             }
         }

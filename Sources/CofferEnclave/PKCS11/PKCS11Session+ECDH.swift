@@ -66,7 +66,8 @@
                 private: [CKA_TOKEN: .no, CKA_DECRYPT: .yes, CKA_EXTRACTABLE: .no])
         }
 
-        /// OAEP does not rest on its hash's resistance to collisions, and SHA-1 is the only one that SoftHSM offers.
+        /// Has the token wrap the secret with RSA-OAEP, and then decrypt it. The hash is SHA-1, the only one that
+        /// SoftHSM offers. That is safe because OAEP does not need a hash that resists collisions.
         private func export(_ secret: CK_OBJECT_HANDLE, by keys: KeyPair) throws -> SecretBytes {
             var parameters = CK_RSA_PKCS_OAEP_PARAMS()
             (parameters.hashAlg, parameters.mgf, parameters.source) = (

@@ -17,7 +17,7 @@
         var isWrongPIN: Bool { [CKR_PIN_INCORRECT, CKR_PIN_INVALID, CKR_PIN_LEN_RANGE].contains(code) }
 
         /// Whether trying again is harmless. A vague error from a login may hide a wrong PIN, which must not be repeated.
-        private var isPassing: Bool {
+        private var isTransient: Bool {
             action != Self.wrongPIN.action || [CKR_TOKEN_NOT_PRESENT, CKR_DEVICE_REMOVED].contains(code)
         }
 
@@ -45,7 +45,7 @@
                     (.failed, failure, "it must allow P-256 keys, ECDSA, and ECDH whose result can be read")
                 default: (.locked, failure, "check that it is connected, then try again")
                 }
-            return CofferError(kind, message, advice: advice).away(if: kind == .locked && isPassing)
+            return CofferError(kind, message, advice: advice).away(if: kind == .locked && isTransient)
         }
     }
 #endif

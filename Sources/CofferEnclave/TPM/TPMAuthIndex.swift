@@ -24,9 +24,10 @@
         private var policy: [UInt8] { Self.marker + hash.prefix(16) }
         private var esys: OpaquePointer? { session.tpm.esys }
 
-        /// Where the range begins that the TCG's registry of handles gives to the TPM's owner.
+        /// The first handle of the range that the TCG's registry reserves for the TPM's owner.
         private static let ownerRange: TPM2_HANDLE = 0x0180_0000
-        /// Where the range of the TPM's maker begins. Earlier releases put their indexes there, so it is still searched.
+        /// The first handle of the range for the TPM's maker. Coffer 0.1 put its indexes there, so it is still
+        /// searched.
         private static let makerRange: TPM2_HANDLE = 0x0100_0000
 
         /// The handles that the index may have in a range. There are several in case another program has taken one.

@@ -9,8 +9,8 @@
     /// A blob is the version (1), the storage key's name (34 bytes), and the key's private area as the TPM wrapped it.
     struct TPMEnclave: Enclave {
         let device: TPMDevice
-        /// This is read only to make or open a key. It is read before the TPM is locked, since a person may have to
-        /// type it.
+        /// The passphrase is needed only to make or open a key. It is read before the TPM is locked, since a person may
+        /// have to type it.
         let passphrase: Passphrase
 
         func makeKey(label: String, for purpose: EnclaveKeyPurpose) throws -> EnclaveKeyHandle {

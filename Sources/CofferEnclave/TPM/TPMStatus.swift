@@ -22,7 +22,7 @@
         var blamesParameter: Bool { code != nil && raw & 0xC0 == 0xC0 }
 
         /// Whether the TPM cannot be reached, is still starting, or is busy with other programs.
-        private var isPassing: Bool {
+        private var isTransient: Bool {
             [
                 nil, COFFER_TPM_TESTING, COFFER_TPM_RETRY, COFFER_TPM_NV_UNAVAILABLE, COFFER_TPM_OBJECT_MEMORY,
                 COFFER_TPM_SESSION_MEMORY, COFFER_TPM_SESSION_HANDLES,
@@ -59,7 +59,7 @@
                     )
                 default: (.locked, "the TPM cannot \(action): \(text)", "\(.diagnose), then try again")
                 }
-            return CofferError(kind, message, advice: advice).away(if: isPassing)
+            return CofferError(kind, message, advice: advice).away(if: isTransient)
         }
 
         private var text: String { String(cString: Tss2_RC_Decode(raw)) }

@@ -9,19 +9,20 @@ import CofferVault
 package enum AddressLimits {
     /// The most addresses in one write, and so the most that can be asked for without an index.
     package static let batchSize: Int = 20_000
-    /// How far past a branch's next unused index a client may ask. With one request it could otherwise use up the
-    /// branch, or widen the window in which an output counts as change beyond what any wallet would search.
+    /// How far past a branch's next unused index a client may ask. Without this limit, one request could use up the
+    /// branch, or let an output count as change at an index that no wallet would search.
     package static let clientReach: Int = 10_000
 }
 
-/// Gives out addresses. Each is on record, durably, before anyone sees it: the records tell which key a `from` means,
-/// how far out change may lie, and which addresses a policy means by a key or a descriptor.
+/// Gives out addresses, and records each durably before anyone sees it. The records tell which key a transaction's
+/// `from` means, how far along a branch change may lie, and which addresses a policy means when it names a key or a
+/// descriptor.
 struct AddressAllocator {
     let vault: Vault
     let principal: Principal
 
-    /// Records `count` addresses of a branch, from an index or from the next unused one, which no other call on any
-    /// machine is given. Each goes to `body` once it is durable.
+    /// Records `count` addresses of a branch, and calls `body` with each once it is durable. They begin at an index, or
+    /// at the next unused one, which no other call on any machine is given.
     ///
     /// For a client, the branch must have been found through `findAllowed`.
     func allocate<Address>(
@@ -31,7 +32,8 @@ struct AddressAllocator {
         guard let index = start.index, principal.isOperator else {
             try Self.checkRange(from: start.index ?? 0, count: count, most: AddressLimits.batchSize)
             return try admitting(on: branch, from: start.index, count: count) {
-                // A client's index says nothing of where a restored branch has got to.
+                // A client's index is never a `namedIndex`: only the operator may say how far a restored branch has
+                // got.
                 try recordBatch(
                     on: branch, from: start.index.map(AddressStart.index) ?? .next, count: count, derive: derive)
             }.forEach(body)
@@ -69,7 +71,8 @@ struct AddressAllocator {
                     return record.add(derived[offset].owner) ? try vault.records.put(record) : nil
                 }
             }
-            // The range is written first, so an address beyond it means that it was put back, or has just moved on.
+            // The range is always written before its addresses. So if a "next unused" address is already recorded,
+            // either another writer has just moved the range, or an old range was put back.
             if start.index == nil, changes.count < count, try vault.records.keychain.read(range.name) == range.data {
                 throw CofferError(
                     .damaged,

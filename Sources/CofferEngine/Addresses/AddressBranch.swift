@@ -6,7 +6,8 @@ struct AddressBranch: Sendable {
     let holder: Holder
     /// Tells the holder's branches apart, such as `m/84'/0'/0'/1`.
     let name: String
-    /// The first index that "the next unused" may be: 1 where index 0 was shown with the key itself.
+    /// The lowest index that can be given out as the next unused. It is 1 if the address at index 0 was already shown
+    /// when the key was made.
     var firstUnused: Int
 
     init(holder: Holder, name: String, firstUnused: Int = 0) {
@@ -15,7 +16,7 @@ struct AddressBranch: Sendable {
         self.firstUnused = firstUnused
     }
 
-    /// A hash stands for a name that is too long for an account.
+    /// The keychain account of the branch's `RangeRecord`. A name that is too long for one is replaced by its hash.
     var account: String {
         "\(holder.text)/\(name.utf8.count <= 128 ? name : SHA256.hash(Array(name.utf8)).description)"
     }
@@ -33,7 +34,7 @@ package struct GivenAddress<Address: Sendable>: Sendable {
 /// An address on its way to being recorded.
 struct DerivedAddress<Address: Sendable>: Sendable {
     let address: Address
-    /// From `AddressRecord.account`.
+    /// The keychain account of its `AddressRecord`.
     let account: String
     let owner: AddressOwner
 }

@@ -5,9 +5,10 @@ import CofferRecords
 package enum AddressStart: Sendable {
     /// At the next unused index.
     case next
-    /// At an index that is a default, or a by-product of other work such as signing.
+    /// At an index that the caller did not choose: a default, or one that signing happened to need.
     case index(Int)
-    /// At an index that was asked for as such. After a restore, that is how the operator says where the branch has got to.
+    /// At an index that the caller chose. After a restore, this is how the operator tells Coffer the highest address
+    /// that was given out.
     case namedIndex(Int)
 
     /// The start of a later batch of the same request.
@@ -25,7 +26,8 @@ package enum AddressStart: Sendable {
     }
 }
 
-/// How far a branch's addresses have been given out: its record, and the restores that the record does not yet count.
+/// How far a branch's addresses have been given out. It combines the branch's record with the restores that the record
+/// does not account for yet, each of which may have lost addresses.
 struct BranchPosition {
     private let record: RangeRecord
     private let restores: [RestorePoint]
@@ -43,7 +45,8 @@ struct BranchPosition {
         guard isKnown else {
             let byIndex: Phrase =
                 "as the operator, ask for this branch's highest address that was given out \(.byIndex)"
-            // Restoring again cannot settle an earlier restore, which the backup itself holds.
+            // Advise restoring again only if that would help. It cannot change an earlier restore, which is part of the
+            // backup itself.
             let isOnlyLastUnknown = restores.dropLast().allSatisfy { $0.skippedAddresses != nil }
             throw CofferError(
                 .refused, "the wallet was restored, and does not know which addresses were given out since its backup",
@@ -56,7 +59,8 @@ struct BranchPosition {
     func record(reaching limit: Int, from start: AddressStart) -> RangeRecord? {
         var new = record
         new.next = max(record.next, limit)
-        // An index below those that the backup knew cannot be the highest that was given out, so it settles nothing.
+        // An index below those that the backup already knew cannot be the highest that was given out. So asking for it
+        // leaves the branch's position unknown.
         let isSettled = start.isNamed && limit >= record.next || isKnown
         if isSettled, let last = restores.last { (new.next, new.restore) = (max(end, limit), last.generation) }
         return new == record ? nil : new

@@ -40,7 +40,7 @@ struct ResolvedBranch: Sendable {
     let range: AddressBranch
     /// Nil for a registered descriptor.
     let type: BitcoinAddressType?
-    /// The account if it had to be derived, to be recorded once the request is known to be allowed.
+    /// The account's record, if its xpub had to be derived. It is stored only once the request is known to be allowed.
     var unrecorded: [AccountRecord] = []
 
     func address(at index: UInt32) throws -> BitcoinAddress {
@@ -52,7 +52,7 @@ struct ResolvedBranch: Sendable {
         record.key.kind == .hd ? try descriptor.firstKey(at: index, change: isChange) : record.key.publicKey
     }
 
-    /// The way from our key's root to its key in the address at `index`; empty for a single key.
+    /// The derivation path of our key in the address at `index`. It is empty for a single key.
     func path(at index: UInt32) -> DerivationPath {
         let ours = descriptor.origins(at: index, change: isChange).first { $0.fingerprint == record.key.fingerprint }
         return ours?.path ?? .root

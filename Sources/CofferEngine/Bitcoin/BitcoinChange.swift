@@ -4,8 +4,8 @@ import CofferRecords
 import CofferVault
 
 extension RecordStore {
-    /// Raises the record of each branch that a signed spend sends change to, so that the wallet knows how far out its
-    /// coins lie, and never gives such an address out as unused.
+    /// Advances the record of each branch that a signed spend sends change to. The wallet then knows how far along the
+    /// branch its coins lie, and never gives such an address out as unused.
     func recordChange(of intent: BitcoinIntent, signedBy keys: [Key]) throws {
         let change = intent.outputs.compactMap(\.changeAddress).compactMap { address in
             AddressBranch(holding: address, among: keys).map { (account: $0.account, address: address) }
@@ -25,14 +25,14 @@ extension RecordStore {
 }
 
 extension BitcoinKeys {
-    /// The index up to which a client's change may lie ahead of the records, as it does where a watch-only wallet has
-    /// long derived its own addresses.
+    /// Below this index, a client's change may lie any distance past the recorded addresses of a change branch. That is
+    /// normal when a watch-only wallet derives its own change addresses.
     private static let clientChangeReach: Int = 1_000_000
 
-    /// Refuses change that would make a record leap towards the end of its branch. Coffer cannot tell that an input
-    /// is made up, so a client could otherwise use up the deposit addresses with one request.
+    /// Refuses change that would move a branch's record far ahead. Coffer cannot tell whether a PSBT's inputs exist, so
+    /// a client could otherwise use up all the deposit addresses with one made-up PSBT.
     func requireChangeInClientReach(of intent: BitcoinIntent, in store: RecordStore) throws {
-        // Deposit addresses come from a receive branch, so change moves it no further than a request for addresses could.
+        // Deposit addresses come from receive branches, so there change gets the same limit as a request for addresses.
         for address in intent.outputs.compactMap(\.changeAddress) where !address.isOnChangeBranch {
             guard let branch = AddressBranch(holding: address, among: records.map(\.key)),
                 try address.index > store.nextUnusedIndices(on: [branch])[0] + AddressLimits.clientReach

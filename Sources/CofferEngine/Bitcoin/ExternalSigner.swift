@@ -52,7 +52,8 @@ package struct ExternalSigner {
         return ["receive": .strings(branches.map { $0[0] }), "internal": .strings(branches.map { $0[1] })]
     }
 
-    /// Derives the address again from the path alone, so that a node which shows another address is found out.
+    /// Answers `displayaddress`. The address is derived again from its path alone, which exposes a node that shows a
+    /// different one.
     package func address(of text: String) throws -> JSON {
         let descriptor = try BitcoinDescriptor(parsing: text)
         let origins = descriptor.origins(at: 0, change: false)
@@ -81,12 +82,14 @@ package struct ExternalSigner {
         try engine.perform(PSBTRequest(psbt, with: key.reference, options: options), as: principal).psbt
     }
 
-    /// The node may name any account, so none is recorded on its word.
+    /// Derives the branch's descriptor without recording its account, because the node could ask for any number of
+    /// accounts.
     private func descriptor(of branch: BitcoinBranch) throws -> BitcoinDescriptor {
         try engine.vault.records.withSnapshot { try engine.vault.resolve(branch, network: network, in: $0).descriptor }
     }
 
-    /// The records tell how far out change may lie, so the node may not move them further than change could.
+    /// Refuses an index that is far past the recorded ones. The records decide how far along a branch change may lie,
+    /// so the node must not be able to move them at will.
     private func checkIsNear(_ index: Int, in account: BitcoinAccount) throws {
         let highest = try engine.vault.records.withSnapshot {
             try BitcoinKeys(key.reference, of: engine.vault, in: $0).highestIndex(

@@ -57,11 +57,11 @@ package struct AddClientRequest: ChangeRequest {
     }
 }
 
-/// Gives a client a new token. The one that it had goes on working for `grace`, and any older one stops.
+/// Gives a client a new token. Its current token goes on working for `grace`, and any older one stops at once.
 package struct RotateTokenRequest: ChangeRequest {
     let name: String
     let grace: Duration
-    /// How long the new token works; nil for as long as the old one was given.
+    /// How long the new token works. With nil, it gets the same lifetime as the old one had.
     let lifetime: Duration?
 
     package init(client name: String, grace: Duration, lifetime: Duration?) {
@@ -88,7 +88,7 @@ package struct RotateTokenRequest: ChangeRequest {
         try context.journal.grant(.clientRotate, by: context.principal, details: terms) { manifest in
             let index = try manifest.index(ofClient: name)
             var client = manifest.clients[index]
-            // A grace never lets a token outlive its own expiry.
+            // The grace period ends early if the old token would have expired before then.
             let left = min(grace.wholeMilliseconds, client.expiry.map { $0.clock - now.clock } ?? .max)
             client.former =
                 left <= 0

@@ -3,11 +3,12 @@ import CofferJournal
 import CofferRecords
 import CofferSystem
 
-/// Freezes the wallet on all machines, from each one's next commit. It gives the freeze that is then in force.
+/// Freezes the wallet, and returns the freeze. Every machine obeys it from its next commit on.
 ///
-/// Any approver may ask, with their token alone. It needs no journal, so it works while that is down.
+/// Any approver may ask, and needs only their token. The freeze is stored in the manifest, so it works even while the
+/// journal is down.
 package struct FreezeRequest: Request {
-    private static let longestReason: Int = 500
+    private static let maxReasonLength: Int = 500
 
     let reason: String?
 
@@ -18,10 +19,10 @@ package struct FreezeRequest: Request {
     package func perform(in context: RequestContext) throws -> JSON {
         try context.records.snapshot().overseen(by: context.principal, as: .approver)
         // Someone who freezes is in a hurry, so a long reason is cut short rather than refused.
-        let reason = reason.map { String(String.UnicodeScalarView($0.unicodeScalars.prefix(Self.longestReason))) }
+        let reason = reason.map { String(String.UnicodeScalarView($0.unicodeScalars.prefix(Self.maxReasonLength))) }
         let freeze = Freeze(user: context.principal.user, reason: reason, time: WallClock.milliseconds)
         try context.journal.changeManifest { manifest in
-            // A later freeze takes the place of an earlier one, so an approval to end the earlier one lapses.
+            // This replaces any earlier freeze, so that an approval to end the earlier one cannot end this one.
             manifest.freeze = freeze
             return [
                 JournalDraft(

@@ -4,7 +4,7 @@ import CofferRecords
 import CofferSecrets
 import CofferVault
 
-/// Changes the state of a key, and gives the versions that it concerned as `NAME@VERSION`, newest first.
+/// Changes the state of a key. Returns the versions that it applied to, as `NAME@VERSION`, newest first.
 package enum KeyStateRequest: ChangeRequest {
     /// A bare name means every version.
     case disable(String)
@@ -52,7 +52,8 @@ package struct ExportKeyRequest: ChangeRequest {
 }
 
 extension RequestContext {
-    /// The reference with its version, so that an approval cannot pass to a later one. It needs no item of the key.
+    /// Resolves a reference to `NAME@VERSION`, so that an approval cannot be used on a later version. It reads only the
+    /// manifest, so it also works for a key whose item is lost.
     fileprivate func version(named reference: String) throws -> JSON {
         let parsed = try KeyReference(parsing: reference)
         let history = try records.snapshot().manifest.history(of: parsed.name)

@@ -1,7 +1,8 @@
 import CofferCrypto
 import CofferEncoding
 
-/// A TLS certificate that proves a client. It is known by its hash, so a renewed one is another.
+/// A TLS certificate that identifies a client. Coffer knows it by its hash, so a renewed certificate must be registered
+/// anew.
 public struct ClientCertificate: Hashable, Sendable {
     /// The SHA-256 of the DER, as `openssl x509 -fingerprint -sha256` prints it.
     public let fingerprint: Digest32

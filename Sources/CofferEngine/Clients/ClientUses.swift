@@ -3,10 +3,10 @@ import CofferRecords
 import CofferStorage
 import CofferSystem
 
-/// Remembers when each client last proved itself, to within a minute, in an item of its own.
+/// Remembers when each client last authenticated, to within a minute, in one keychain item for each client.
 ///
-/// The times are for people to read, and nothing is decided by them. So no request waits for one to be written, and one
-/// that cannot be written or fails its check is passed over.
+/// The times are only for people to read. So no request waits for one to be written, and a time that cannot be written,
+/// or whose MAC is wrong, is ignored.
 final class ClientUses: Sendable {
     private struct State {
         /// When each token or certificate was last noted, by its hash.
@@ -45,7 +45,7 @@ final class ClientUses: Sendable {
         }
     }
 
-    /// Keeps a later client of the same name from showing this one's last use.
+    /// Removes the client's time, so that a later client of the same name does not show it.
     func forget(client: String) {
         guard (try? records.keychain.read(Self.name(client))) != nil else { return }
         _ = try? records.keychain.write([.remove(Self.name(client))], expecting: [])

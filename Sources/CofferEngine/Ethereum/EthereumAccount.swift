@@ -7,7 +7,8 @@ public struct EthereumAccount: Hashable, Sendable, ExpressibleByStringLiteral {
     let reference: String?
     let path: DerivationPath?
     let address: EthereumAddress?
-    /// In a session, the version that signs where `from` picks none: the session's own, even if a newer has come.
+    /// In a signing session, the version of the key that signs if `from` does not choose one. It is the version that
+    /// the session was opened with, even if the key has been rotated since.
     package var defaultReference: String?
 
     /// The account that a transaction's `from` names.
@@ -15,7 +16,8 @@ public struct EthereumAccount: Hashable, Sendable, ExpressibleByStringLiteral {
 
     /// A key, as `NAME` or `NAME@VERSION`, and for an hd key the path of a child: by default, the first address.
     ///
-    /// Where a transaction has a `from`, that picks among the versions and recorded addresses that this leaves open.
+    /// If a transaction has a `from`, that chooses among the key's versions and recorded addresses, as far as
+    /// `reference` and `path` have not already chosen.
     public static func key(_ reference: String, path: DerivationPath? = nil) -> EthereumAccount {
         EthereumAccount(reference: reference, path: path, address: nil)
     }

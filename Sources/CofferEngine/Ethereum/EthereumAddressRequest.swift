@@ -56,9 +56,10 @@ package struct AddressOwnerRequest: Request {
     }
 }
 
-// Addresses come from recorded xpubs, so only a hardened path that is met for the first time unwraps a key.
+// Addresses are derived from recorded xpubs. A key is unwrapped only the first time that a hardened path is used.
 extension AddressAllocator {
-    /// `isNamed` says that the caller asked for the addresses at this very path, and for nothing else.
+    /// Records `count` addresses, counting up from the last step of `first`. `isNamed` says that the caller chose this
+    /// path: see `AddressStart.namedIndex`.
     func allocateEthereum(
         of record: KeyRecord, from first: DerivationPath, isNamed: Bool, count: Int,
         _ body: (GivenAddress<EthereumAddress>) throws -> Void
@@ -102,7 +103,8 @@ extension AddressAllocator {
             derive: { Self.derived(try parentKey.childKey($0), at: parent.appending($0), of: holder) }, body)
     }
 
-    /// For paths that end in a hardened step, or have none: no parent's xpub gives their keys.
+    /// Records the addresses at paths that are empty or end in a hardened step. Their keys cannot be derived from a
+    /// parent's xpub, so each is looked up on its own.
     private func recordOwnKeys(
         of record: KeyRecord, at paths: [DerivationPath], named name: String, from start: Int,
         _ body: (GivenAddress<EthereumAddress>) throws -> Void

@@ -24,7 +24,7 @@ final class EthereumSigner: Sendable {
     }
 }
 
-/// Finds the signer of each request of one call, and reads no key twice.
+/// Finds the signer of each payload in a request. It caches what it finds, so that a batch reads no key twice.
 struct EthereumSigners {
     private let vault: Vault
     private let snapshot: Snapshot
@@ -106,7 +106,7 @@ struct EthereumSigners {
         }
     }
 
-    /// The account's path under one version of its key.
+    /// The signer at the account's path, under one version of its key.
     private mutating func signer(of record: KeyRecord) throws -> EthereumSigner {
         let key = record.key
         if key.kind == .single, account.path == nil {

@@ -10,7 +10,8 @@ package struct IdempotencyKey: Hashable, Sendable {
     static let lifetime: Int = 30 * 24 * 3600 * 1000
 
     package let text: String
-    /// Which call of a batch it covers.
+    /// The index of the call in a JSON-RPC batch. A batch has one key, and each of its calls is bound to that key
+    /// separately.
     private(set) var position: Int = 0
 
     package init(_ text: String) throws {
@@ -29,7 +30,7 @@ package struct IdempotencyKey: Hashable, Sendable {
         return key
     }
 
-    /// Reads the header, which Stripe's clients send bare, and the IETF's draft as a quoted string.
+    /// Reads the `Idempotency-Key` header. Stripe's clients send the key bare, and the IETF's draft puts it in quotes.
     package init(header: String) throws {
         let bytes = Array(header.trimmed.utf8)
         let (quote, backslash) = (UInt8(ascii: "\""), UInt8(ascii: "\\"))
@@ -46,10 +47,10 @@ package struct IdempotencyKey: Hashable, Sendable {
     }
 }
 
-/// One request's claim on an idempotency key. As a precondition it binds the key to the entry, or throws `Answered` or
-/// `conflict` if another entry has it.
+/// One request's claim on an idempotency key. As a precondition, it binds the key to the request's entry. If an earlier
+/// entry has the key, it throws `Answered` for the same request and `conflict` for a different one.
 package struct KeyClaim: AppendPrecondition {
-    /// The key was used for this very request, whose result is in `entry`.
+    /// The same request was made with this key before, and its result is in `entry`.
     struct Answered: Error {
         let entry: JournalEntry
         let record: RequestRecord
@@ -59,7 +60,7 @@ package struct KeyClaim: AppendPrecondition {
     let tag: JournalTag
     private let fingerprint: String
 
-    /// `terms` is all that the caller asked for, in a form that does not depend on its spelling.
+    /// `terms` is all that the caller asked for, in a form that is equal for equal requests.
     init(_ key: IdempotencyKey, by principal: Principal, terms: JSON) {
         self.key = key
         tag = TagSpace.idempotencyKey.tag(hashing: [principal.client ?? "", key.text, String(key.position)])
@@ -68,11 +69,13 @@ package struct KeyClaim: AppendPrecondition {
 
     package var tags: [JournalTag] { [tag] }
 
-    /// Throws as `check` would. If the key is free, it returns the last entry that tried it, if any did.
+    /// Throws as `check` would if the key is taken. If the key is free, returns the last entry that used it, such as
+    /// that of a send which failed.
     @discardableResult
     func requireFree(in journal: Journal) throws -> JournalEntry? {
         guard let entry = try journal.reader.newestEntry(tagged: tag) else { return nil }
-        // Only a commit can prove that the entry is part of the chain, which it must be before its result leaves.
+        // The store's index is not trusted. An empty commit proves that the entry is part of the chain before its
+        // result is given out.
         try journal.append(AppendRequest([], preconditions: [self]))
         return entry
     }

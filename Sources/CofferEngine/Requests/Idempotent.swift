@@ -6,20 +6,20 @@ import CofferStorage
 import CofferSystem
 import CofferVault
 
-/// A request whose result can be kept, and given again in place of a second one.
+/// A request that can take an idempotency key: its result is stored, and a repeat of the request gets that result.
 package protocol RepeatableRequest: Request {
     associatedtype Output
 
-    /// All that is asked for, in a form that does not depend on how it was spelled.
+    /// All that is asked for, in a form that is equal for equal requests, however they were written.
     var terms: JSON { get }
 
     /// Carries the request out. The entry that keeps its result must have `claim` as a precondition.
     func perform(claiming claim: KeyClaim, in context: RequestContext) throws -> Recorded<Output>
-    /// The result again, from the bytes that were kept.
+    /// Rebuilds the result from the bytes that were stored.
     func output(kept: [UInt8], in context: RequestContext) throws -> Output
 }
 
-/// Carries a request out unless its key shows that it has been, and gives the first result either way.
+/// Carries a request out at most once for each idempotency key. A repeat gets the first result.
 ///
 /// Duplicates that run at once both do the work. Only one can commit, and the other's result is thrown away unseen.
 package struct Idempotent<Asked: RepeatableRequest>: Request {
@@ -37,12 +37,13 @@ package struct Idempotent<Asked: RepeatableRequest>: Request {
             do {
                 return try request.perform(claiming: claim, in: context)
             } catch let error where !(error is KeyClaim.Answered) {
-                // A duplicate may have just used up the limit, or the name, that this one needed.
+                // A duplicate running at the same time may have caused this error, by using up the limit or taking the
+                // name. If it has committed, answer with its result.
                 try claim.requireFree(in: context.journal)
                 throw error
             }
         } catch let first as KeyClaim.Answered {
-            // The first answer may never have arrived, so giving it again is giving it.
+            // The client may never have received the first answer, so a freeze holds back the repeat too.
             try context.withSnapshot { try $0.requireNotFrozen() }
             return Recorded(
                 id: first.record.id, value: try request.output(kept: context.vault.result(in: first.entry), in: context)
@@ -52,7 +53,8 @@ package struct Idempotent<Asked: RepeatableRequest>: Request {
 }
 
 extension RequestEngine {
-    /// Carries a request out, and with a key at most once. The id is that of its record, which only a key gives it.
+    /// Carries a request out, at most once if it has a key. `id` names the request's record, and is nil without a key,
+    /// since no record is kept then.
     package func perform<Asked: RepeatableRequest>(_ request: Asked, once key: IdempotencyKey?, as principal: Principal)
         throws -> (id: String?, value: Asked.Output)
     {
@@ -74,7 +76,8 @@ extension RequestContext {
         return Recorded(id: writer.id, value: request.output(of: signed))
     }
 
-    /// Keeps the result of a change that was made in the keychain. Nobody may see it until this returns.
+    /// Stores the result of a change that was made in the keychain, such as a new key. The caller must not release the
+    /// result until this returns.
     func keep<Value>(_ value: Value, as bytes: [UInt8], of key: String?, claiming claim: KeyClaim) throws -> Recorded<
         Value
     > {
@@ -86,7 +89,7 @@ extension RequestContext {
     }
 }
 
-/// Writes the record of a request that is over once its entry is.
+/// Adds the request's record to its entry, for a request that is finished as soon as that entry is committed.
 private struct ResultWriter: AppendPrecondition {
     let tags: [JournalTag] = []
     private let record: Lock<RequestRecord>

@@ -2,18 +2,20 @@ import CofferEncoding
 import CofferJournal
 import CofferRecords
 
-// A journal that was restored, put back or begun anew has forgotten idempotency keys. A retry would then pass for a new
-// payment, and get a new nonce. So sends under unknown keys are held until the operator says that no such retry will come.
+// A journal that was restored, rolled back or started anew has forgotten some idempotency keys. A client's retry would
+// then look like a new payment, get a new nonce, and pay twice. So sends under unknown keys are held until the operator
+// says that no such retry will come.
 
 extension Journal {
-    /// The entry that records a loss after which sends have not been resumed.
+    /// The entry that records the last loss of journal entries, or nil if there was none or sends have been resumed
+    /// since.
     fileprivate func unsettledLoss() throws -> JournalEntry? {
         try reader.newestEntry(tagged: JournalDraft.lossTag).flatMap {
             $0.action == JournalAction.requestResume.name ? nil : $0
         }
     }
 
-    /// Throws if a key that the journal does not have may have been used all the same.
+    /// Throws while sends are held, since a key that the journal does not know may still have been used.
     func requireNoLostKeys() throws {
         guard try unsettledLoss() != nil else { return }
         throw CofferError(
@@ -22,7 +24,7 @@ extension Journal {
     }
 }
 
-/// Lets sends under idempotency keys go on after a loss of the journal. It gives whether they were held.
+/// Resumes sends under idempotency keys after a loss of journal entries. Returns whether they were being held.
 package struct ResumeSendsRequest: ChangeRequest {
     package init() {}
 

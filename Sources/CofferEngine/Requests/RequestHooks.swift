@@ -5,7 +5,8 @@ extension RequestContext {
     /// A record as it stands at this moment.
     func shown(_ record: RequestRecord) throws -> RequestRecord { record }
 
-    /// The client whose requests alone the principal may see; nil if it may see all. One who is gone is refused.
+    /// The client whose requests the principal may see, or nil if it may see everyone's. A client or user that has been
+    /// removed is refused.
     func visibleClient() throws -> String? {
         let snapshot = try records.snapshot()
         _ = try principal.client == nil ? snapshot.overseen(by: principal) : snapshot.seen(by: principal)

@@ -3,9 +3,11 @@ import CofferEncoding
 import CofferJournal
 import CofferStorage
 
-// A request's record is a member of the newest journal entry that has the request's tag. Each change appends it whole.
+// Requests have no table of their own. Each change to a request appends its whole record to the journal, tagged with
+// the request's id, so the newest entry with that tag holds the current record.
 
-/// Finds entries by their tags: in the journal as it is, or under its lock, where the answer is final.
+/// Finds entries by their tags. `CheckedJournal` does so without a lock, so its answer may be out of date.
+/// `JournalCommit` does so under the journal's lock, where the answer is final.
 protocol TagReader {
     func newestEntry(tagged tag: JournalTag) throws -> JournalEntry?
 }
@@ -29,11 +31,13 @@ extension TagReader {
     }
 }
 
-/// A list of requests in the store's index. Its tags share a prefix, and end in each request's first sequence number.
+/// One list of requests, kept as tags in the store's index. A list's tags share a prefix, and each ends in the sequence
+/// number of a request's first entry, so they sort by age.
 enum RequestIndex {
-    /// With no client, a list has the requests of all.
+    /// Every request of one client, or of all clients if `client` is nil.
     case all(client: String?)
-    /// The requests that have ever been in a state. The outbox lists those that are `sent` or `mined`.
+    /// The requests that have ever been in a state. `sent` and `mined` have no such list, because the outbox knows
+    /// those.
     case state(RequestState, client: String?)
     case idempotencyKey(String, client: String?)
     case hash(String)
@@ -64,7 +68,7 @@ enum RequestIndex {
 }
 
 extension TagSpace {
-    /// None of the words may hold a NUL.
+    /// A tag made from a hash of the words. They are joined with NULs, so none may contain one.
     func tag(hashing words: [String]) -> JournalTag {
         tag(Array(SHA256.hash(Array(words.joined(separator: "\0").utf8)).bytes[..<16]))
     }
@@ -75,7 +79,8 @@ extension RequestRecord {
 }
 
 extension JournalCommit {
-    /// Makes a request's first entry hold a record, new or changed, in place of any that it held.
+    /// Stores a new or changed record in `draft`, and tags the entry for each list that the request has joined. `draft`
+    /// must be the first of its `AppendRequest`.
     func write(_ record: inout RequestRecord, to draft: inout JournalDraft) throws {
         let before = record.firstEntry == 0 ? nil : try request(record.id)
         if record.firstEntry == 0 { (record.firstEntry, record.created) = (nextSequence, time.clock) }
@@ -99,8 +104,8 @@ extension JournalDraft {
         try annotations.first { $0.name == RequestRecord.member }.map { try RequestRecord(stored: JSONField($0.value)) }
     }
 
-    /// Gives a new record what this entry says of its key, hash and intent. If the entry uses up an approval, the record
-    /// continues that request's.
+    /// Fills in a new record's key, hash and intent from this entry. If the entry uses up an approval, the record takes
+    /// over the approved request's id, so that the two are one request.
     func describe(_ record: inout RequestRecord) throws {
         let own = try stored()
         (record.key, record.hash, record.intent) = (own["key"]?.string, own["hash"]?.string, own["intent"])
@@ -110,7 +115,7 @@ extension JournalDraft {
     }
 }
 
-/// A precondition that is one closure.
+/// A precondition that is written as a closure, which runs under the journal's lock.
 struct UnderLock: AppendPrecondition {
     var tags: [JournalTag] = []
     let body: @Sendable (inout [JournalDraft], JournalCommit) throws -> Void

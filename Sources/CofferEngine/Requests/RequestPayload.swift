@@ -4,7 +4,8 @@ import CofferEncoding
 import CofferEthereum
 import CofferJournal
 
-/// What a request asks to have signed, less what may differ when it is made again: nonce, gas, fees and a PSBT's coins.
+/// What a request asks to have signed, without what may differ when it is made again: nonce, gas, fees and a PSBT's
+/// coins.
 package struct RequestPayload: Sendable {
     package let json: JSON
 
@@ -27,7 +28,7 @@ package struct RequestPayload: Sendable {
         ]
     }
 
-    /// The same for identical requests. Typed data can be spelled in many ways, so its digest stands for it.
+    /// A hash that is equal for identical requests. Typed data can be written in many ways, so only its digest counts.
     package var fingerprint: Digest32 {
         SHA256.hash(JSON.object(json.memberList.filter { $0.name != "typedData" }).bytes)
     }

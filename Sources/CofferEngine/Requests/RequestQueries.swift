@@ -36,7 +36,7 @@ package struct RequestPage: Sendable {
 package struct RequestListRequest: Request {
     package static let limits: ClosedRange<Int> = 1...1000
     /// The most records that are read for one page.
-    private static let mostRead: Int = 4000
+    private static let maxRecordsRead: Int = 4000
 
     package var state: RequestState?
     package var idempotencyKey: String?
@@ -69,7 +69,7 @@ package struct RequestListRequest: Request {
         } else {
             var read = 0
             while found.count <= limit {
-                guard read < Self.mostRead else { return RequestPage(records: found, next: String(end)) }
+                guard read < Self.maxRecordsRead else { return RequestPage(records: found, next: String(end)) }
                 let (records, last) = try reader.requests(in: index(for: client), before: end, limit: limit + 1)
                 found += try records.map(context.shown).filter(isWanted)
                 guard let last else { break }
@@ -80,7 +80,8 @@ package struct RequestListRequest: Request {
             records: Array(found.prefix(limit)), next: found.count > limit ? String(found[limit - 1].firstEntry) : nil)
     }
 
-    /// The shortest list that holds all that is asked for. A request expires without an entry that says so.
+    /// The shortest list that holds every match. Expiring writes no entry, so expired requests are found in the list of
+    /// waiting ones.
     private func index(for client: String?) -> RequestIndex {
         if let hash { return .hash(hash) }
         if let idempotencyKey { return .idempotencyKey(idempotencyKey, client: client) }
@@ -89,7 +90,8 @@ package struct RequestListRequest: Request {
 }
 
 extension CheckedJournal {
-    /// The newest requests of a list that began before an entry, and where the rest of the list begins if it has more.
+    /// Up to `limit` requests of a list whose first entry is before `end`, newest first. `last` is the `end` for the
+    /// next call, or nil if the list has no more.
     fileprivate func requests(in index: RequestIndex, before end: Int, limit: Int) throws -> (
         records: [RequestRecord], last: Int?
     ) {

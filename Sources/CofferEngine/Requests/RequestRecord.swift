@@ -73,7 +73,7 @@ public struct RequestRecord: Sendable {
 
     package static func newID() -> String { (0..<16).map { _ in UInt8.random(in: .min ... .max) }.hex }
 
-    /// Who asked. Whatever is signed for the request later is judged as theirs.
+    /// The principal that made the request. A speed-up or a cancellation is judged by that principal's rules.
     var owner: Principal { client.map { .client($0) } ?? .operator }
 
     /// The request as the service and the command show it.

@@ -2,21 +2,21 @@ import CofferEncoding
 import CofferJournal
 import CofferStorage
 
-/// Which nonces of an account are taken. Every entry that changes this holds all of it.
+/// Which nonces of an account are taken. Each journal entry that changes any of this stores the whole value.
 struct Nonces: Sendable {
-    /// Another send took the nonce first, or one before it was not committed.
+    /// Another send took the nonce first, or the send with the nonce before it was not committed. Choose a nonce again.
     struct Overtaken: Error {}
 
     static let member: String = "nonces"
 
     let account: SendingAccount
-    /// One past the highest nonce that was given out in turn.
+    /// One past the highest nonce that Coffer chose, or that is known to be final.
     private(set) var next: UInt64 = 0
     /// The nonces of the sends that are not final.
     private(set) var open: RangeSet<UInt64> = RangeSet()
     /// The nonces below `next` that failed sends gave back.
     private(set) var free: RangeSet<UInt64> = RangeSet()
-    /// The nonces from `next` up that clients chose before there was an outbox.
+    /// The nonces from `next` up that clients chose in a wallet of format 1, which had no outbox.
     private var chosenEarlier: RangeSet<UInt64> = RangeSet()
 
     /// The nonce for the next send. `count` is how many transactions the node knows of, which may be too few.
@@ -30,7 +30,8 @@ struct Nonces: Sendable {
     /// The free nonces that hold up later sends.
     var gaps: [UInt64] { free.ranges.joined().filter { $0 < open.ranges.last?.lowerBound ?? 0 } }
 
-    /// Returns whether the nonce is ours to give to another send if this one fails.
+    /// Marks a nonce as taken. `inTurn` says that Coffer chose it, and not the client. Returns whether the nonce may go
+    /// to another send if this one fails.
     mutating func take(_ nonce: UInt64, inTurn: Bool) -> Bool {
         let isOurs = inTurn || free.contains(nonce) || nonce >= next && !chosenEarlier.contains(nonce)
         open.insert(contentsOf: nonce..<nonce + 1)
@@ -39,13 +40,13 @@ struct Nonces: Sendable {
         return isOurs
     }
 
-    /// The send at this nonce has failed.
+    /// Releases the nonce of a send that has failed. With `freeing`, a later send can take it.
     mutating func giveUp(_ nonce: UInt64, freeing: Bool) {
         open.remove(contentsOf: nonce..<nonce + 1)
         if freeing, nonce < next { free.insert(contentsOf: nonce..<nonce + 1) }
     }
 
-    /// This nonce, and so every one before it, is mined for good.
+    /// Records that this nonce is final. Nonces are mined in order, so every lower one is final too.
     mutating func settle(_ nonce: UInt64) {
         open.remove(contentsOf: nonce..<nonce + 1)
         free.remove(contentsOf: 0..<nonce + 1)
@@ -86,8 +87,8 @@ extension Nonces {
 
     /// The nonces of an account that the outbox has never sent for.
     ///
-    /// Before there was an outbox, the journal tagged the entry of an account's highest nonce, and one for each nonce.
-    /// Those transactions may still be on their way, so their nonces stay taken unless the node refused them.
+    /// In format 1, the journal tagged the entry of an account's highest nonce, and one entry for each nonce. Those
+    /// transactions may still be pending, so their nonces stay taken unless the node refused them.
     init(firstOf account: SendingAccount, count: UInt64, in journal: CheckedJournal) throws {
         self.init(account: account)
         let prefix = TagSpace.send.tag(account.bytes)

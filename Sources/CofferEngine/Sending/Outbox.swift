@@ -27,7 +27,7 @@ struct Outbox: Sendable {
         Array(try vault.journal.currentState(as: OpenAccounts.self).state.nonces.values)
     }
 
-    /// `count` is the node's count of the account's transactions.
+    /// The account's nonces. `count` is the node's count of its transactions, which is needed only for its first send.
     func nonces(of account: SendingAccount, count: UInt64) throws -> Nonces {
         try vault.journal.currentState(as: OpenAccounts.self).state.nonces[account]
             ?? vault.journal.reader.lastNonces(of: account)
@@ -74,7 +74,7 @@ struct Outbox: Sendable {
         return AppendRequest([draft], preconditions: [precondition])
     }
 
-    /// Commits the entries together, and says of each whether it was made or was stale.
+    /// Commits the updates together. Returns, for each, true if it was made and false if it was `Stale`.
     @discardableResult
     func commit(_ updates: [AppendRequest]) throws -> [Bool] {
         let results = updates.map { update in
@@ -112,12 +112,13 @@ extension JournalCommit {
         draft.note(nonces)
     }
 
-    /// The attempt that the request's first entry signs.
+    /// Describes the transaction that is being signed in this commit, whose bytes will be in the next entry.
     func attempt(hash: String, isCancel: Bool) -> SendRecord.Attempt {
         SendRecord.Attempt(hash: hash, entry: nextSequence, time: time.clock, isCancel: isCancel)
     }
 
-    /// Writes a change of a send's record, and what follows from it for the account's nonces.
+    /// Applies `change` to a send's record and writes it to `draft`. If the send leaves the outbox, the account's
+    /// nonces are updated too.
     @discardableResult
     func change(_ before: RequestRecord, in draft: inout JournalDraft, _ change: Outbox.Change) throws -> RequestRecord
     {
@@ -126,7 +127,7 @@ extension JournalCommit {
         try change(&record, &send)
         (record.send, record.hash) = (send, send.inclusion?.hash ?? send.newest.hash)
         try write(&record, to: &draft)
-        // The nonce of a send that has failed may be another's by now.
+        // A send that had already left the outbox must not touch its nonce, which another send may have by now.
         guard before.state.isInOutbox else { return record }
         draft.tags.append(send.account.tag(of: send.nonce))
         if !record.state.isInOutbox, var nonces = try nonces(of: send.account) {

@@ -13,7 +13,8 @@ extension OutboxBacklog {
     package static let empty: OutboxBacklog = OutboxBacklog()
 }
 
-/// The thread that looks after a sender's outbox, one round at a time. It does not keep the sender alive.
+/// The thread that runs an `OutboxRound` at each interval. It holds the sender weakly, and ends when the sender is
+/// freed.
 final class OutboxFollower: Sendable {
     private struct State {
         weak var sender: EthereumSender?

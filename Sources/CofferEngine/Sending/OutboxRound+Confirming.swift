@@ -6,8 +6,9 @@ import CofferJournal
 extension OutboxRound {
     private typealias Inclusion = SendRecord.Inclusion
 
-    /// How many of an account's mined sends are looked up again at each new block. The rest are when they are due.
-    private static let mostWatched: Int = 256
+    /// At each new block, the receipts of this many of an account's mined sends are fetched again. The others are
+    /// checked only once they have all their confirmations.
+    private static let maxWatched: Int = 256
     /// How far back blocks are searched for the transaction that took a nonce.
     private static let searchDepth: UInt64 = 128
 
@@ -15,12 +16,13 @@ extension OutboxRound {
 
     private func isDeep(_ block: UInt64, by more: UInt64 = 0) -> Bool { head + 1 >= block + confirmations + more }
 
-    /// `count` is how many of the account's transactions the node calls mined.
+    /// Fetches receipts, and records which sends are mined, final or back to pending. `count` is the number of the
+    /// account's transactions that the node reports as mined.
     mutating func confirm(_ sends: [OpenSend], minedBelow count: UInt64) throws {
         let asked = sends.enumerated().filter { place, open in
             guard let inclusion = open.send.inclusion else { return open.send.nonce < count }
             return open.send.nonce >= count || isDeep(inclusion.block)
-                || (isNewHead || inclusion.succeeded == nil) && place < Self.mostWatched
+                || (isNewHead || inclusion.succeeded == nil) && place < Self.maxWatched
         }.map(\.element)
         var receipts = node.callAll(
             asked.flatMap(\.record.hashes).map { ("eth_getTransactionReceipt", [.string($0)]) })[...]
@@ -30,7 +32,7 @@ extension OutboxRound {
             let answers = zip(open.record.hashes, receipts.prefix(open.send.attempts.count))
             receipts = receipts.dropFirst(open.send.attempts.count)
             let found = answers.compactMap { try? inclusion(of: $0, inReceipt: $1.get()) }.first
-            // A look-up that fails says nothing.
+            // If no receipt was found and some look-up failed, nothing is known. Leave the send as it is.
             guard found != nil || answers.allSatisfy({ (try? $1.get()) == .null }) else { continue }
             guard let inclusion = found ?? (open.send.nonce < count ? open.send.inclusion : nil) else {
                 if open.record.state == .mined {
@@ -57,7 +59,8 @@ extension OutboxRound {
         try record(outcomes, of: sends)
     }
 
-    /// Sends leave the outbox in the order of their nonces, which keeps the account's open nonces in one run.
+    /// Commits the new states. A send may leave the outbox only after all those with lower nonces, which keeps the
+    /// account's open nonces in one range.
     private mutating func record(
         _ outcomes: [UInt64: (state: RequestState, inclusion: Inclusion?)], of sends: [OpenSend]
     ) throws {
@@ -90,9 +93,10 @@ extension OutboxRound {
 
     /// Finds out what became of sends whose nonces are mined, but which have no receipt.
     ///
-    /// A missing receipt proves nothing, since a node's index can lag, and calling a payment `replaced` invites its
-    /// owner to make it again. So the blocks themselves are read. If none of the recent ones has the nonce, it went to an
-    /// older transaction, which the index has had time for, or to an authorization.
+    /// A missing receipt proves nothing, since a node's index can lag. And calling a payment `replaced` invites its
+    /// owner to make it again. So the recent blocks themselves are searched for the nonce. If none has it, an older
+    /// transaction or an EIP-7702 authorization took it. The send then counts as replaced only after enough further
+    /// blocks for the node's index to have caught up.
     private mutating func search(for missing: [OpenSend]) throws -> [UInt64: (
         state: RequestState, inclusion: Inclusion?
     )] {

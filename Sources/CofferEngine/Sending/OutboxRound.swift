@@ -5,7 +5,7 @@ import CofferRecords
 import CofferSystem
 import CofferVault
 
-/// A record that is known to be a send's.
+/// A send that is in the outbox: its request's record, with the `send` part unwrapped.
 struct OpenSend: Sendable {
     let record: RequestRecord
     let send: SendRecord
@@ -15,7 +15,8 @@ struct OpenSend: Sendable {
         (self.record, self.send) = (record, send)
     }
 
-    /// A change that is made only if the send is still in the state, and has the attempts, that it was decided on.
+    /// An update that is made only if the send's state and attempts are still those that were read. Otherwise it is
+    /// `Stale`.
     func update(_ change: @escaping Outbox.Change) -> AppendRequest {
         Outbox.update(record) { [seen = record] record, send in
             guard record.state == seen.state, record.hashes == seen.hashes else { throw Outbox.Stale() }
@@ -27,13 +28,14 @@ struct OpenSend: Sendable {
 /// What one round hands to the next. It only saves work: the journal has all that a new process needs.
 struct OutboxMemory {
     struct Notes {
-        /// The record while it is mined, since it then rarely changes.
+        /// The send's record, cached while it is mined because it then rarely changes.
         var mined: OpenSend?
         var lastRepeatedHash: String?
-        /// How many repeats in a row the node has answered with an error that is no verdict.
+        /// How many repeats in a row the node has answered with an error that Coffer does not recognize.
         var refusals: Int = 0
         var lastSpeedUpTry: Int = 0
-        /// While its nonce is mined and it has no receipt: the head when that was first seen, and when to search next.
+        /// Set while the send's nonce is mined but it has no receipt: the block at which that was first seen, and the
+        /// block at which to search again.
         var search: (since: UInt64, due: UInt64)?
     }
 
@@ -47,11 +49,12 @@ struct OutboxMemory {
 /// Several machines may do this at once. Each change is checked under the journal's lock, and a repeat does no harm.
 struct OutboxRound {
     /// The most transactions of one account that are sent again in a round.
-    private static let mostRepeated: Int = 256
+    private static let maxRepeats: Int = 256
     /// A transaction that the node counts as pending is still sent again once in this many rounds.
     private static let roundsBetweenReminders: Int = 16
-    /// Only an account's first few waiting sends have their fees looked at: the others wait for these anyway.
-    private static let mostPriced: Int = 16
+    /// Only this many of an account's waiting sends have their fees checked. The later ones cannot be mined before them
+    /// anyway.
+    private static let maxFeeChecks: Int = 16
 
     let sender: EthereumSender
     let options: EthereumSender.Options
@@ -73,7 +76,7 @@ struct OutboxRound {
         set { memory.notes[open.send.account, default: [:]][open.send.nonce] = newValue }
     }
 
-    /// Returns the first error. One account's trouble does not keep the others waiting.
+    /// Runs the round, and returns its first error. An error in one account does not stop the others.
     mutating func run(publishing publish: (OutboxBacklog) -> Void) -> CofferError? {
         var failure: (any Error)?
         do {
@@ -92,7 +95,7 @@ struct OutboxRound {
                     try confirm(sends, minedBelow: count)
                     var waiting = sends.filter { $0.record.state == .sent && $0.send.nonce >= count }
                     if try sender.engine.isFrozen() { waiting.removeAll { !$0.send.newest.passesFreeze } }
-                    try press(waiting, nonces, count: count)
+                    try resend(waiting, nonces, count: count)
                     try sender.fillGaps(of: nonces)
                 } catch {
                     failure = failure ?? error
@@ -131,22 +134,22 @@ struct OutboxRound {
     // MARK: Sending again
 
     /// Repeats the sends that the node may lack, notes why any is stuck, and speeds up those that have waited too long.
-    private mutating func press(_ waiting: [OpenSend], _ nonces: Nonces, count: UInt64) throws {
-        let waiting = try promised(Array(waiting.prefix(Self.mostRepeated * 4)))
+    private mutating func resend(_ waiting: [OpenSend], _ nonces: Nonces, count: UInt64) throws {
+        let waiting = try promised(Array(waiting.prefix(Self.maxRepeats * 4)))
         guard !waiting.isEmpty else { return }
         let pending = (try? node.count(of: nonces.account.address, pending: true)) ?? count
         let due = waiting.filter { open in
             open.send.nonce >= pending && now - open.send.newest.time >= options.pollInterval.wholeMilliseconds
                 || open.send.attempts.count > 1 && self[open].lastRepeatedHash != open.send.newest.hash
                 || memory.round % Self.roundsBetweenReminders == 0
-        }.prefix(Self.mostRepeated)
+        }.prefix(Self.maxRepeats)
         let results = node.callAll(try due.map { try sending($0.send.newest) })
         let answers = Dictionary(uniqueKeysWithValues: zip(due.map(\.send.nonce), results))
         let isHeld = nonces.open.contains(pending) || nonces.free.contains(pending)
         var updates: [AppendRequest] = []
         for (place, open) in waiting.enumerated() {
             var trouble = try trouble(of: open, answer: answers[open.send.nonce], isPending: open.send.nonce < pending)
-            let transaction = place < Self.mostPriced ? try outbox.transaction(of: open.send.newest) : nil
+            let transaction = place < Self.maxFeeChecks ? try outbox.transaction(of: open.send.newest) : nil
             if trouble == nil, open.send.nonce > pending, !isHeld {
                 trouble = "it waits for an earlier nonce that is not in the outbox (\(pending))"
             }
@@ -155,7 +158,7 @@ struct OutboxRound {
             }
             self[open].search = nil
             if let transaction, speedUpIfDue(open, transaction, trouble: trouble) { continue }
-            // What stands in brackets changes with every block, and is not worth an entry.
+            // The text in brackets changes with every block, so a change there alone is not worth a journal entry.
             guard trouble?.prefix(while: { $0 != "(" }) != open.send.stuck?.prefix(while: { $0 != "(" }) else {
                 continue
             }
@@ -165,7 +168,8 @@ struct OutboxRound {
         try outbox.commit(updates)
     }
 
-    /// The sends that may be repeated. One whose own call has stopped, or is slow, is first recorded as promised.
+    /// Returns the sends that may be repeated, which are those whose hash is promised. If the call that made a send has
+    /// died or is overdue, the send is promised now, so that the call can no longer withdraw it.
     private func promised(_ sends: [OpenSend]) throws -> [OpenSend] {
         let orphans = sends.filter { open in
             !open.send.isPromised && now - open.send.newest.time >= EthereumSender.patience
@@ -180,7 +184,8 @@ struct OutboxRound {
         ("eth_sendRawTransaction", [.prefixedHex(try outbox.bytes(of: attempt))])
     }
 
-    /// What the node has against a send, going by its answer to a repeat in this round, if there was one.
+    /// Why the node will not take a send, or nil if nothing is known against it. `answer` is the node's answer to this
+    /// round's repeat, if there was one.
     private mutating func trouble(of open: OpenSend, answer: Result<JSON, NodeFailure>?, isPending: Bool) throws
         -> String?
     {
@@ -193,7 +198,8 @@ struct OutboxRound {
         guard let words = failure.words else { return earlier }
         if let verdict = failure.verdict {
             self[open].lastRepeatedHash = open.send.newest.hash
-            // The account may still afford the payment at the fees that it had before it was sped up.
+            // Send the earlier attempts too: the account may still afford the payment at the fees that it had before
+            // the speed-up.
             if verdict != .nonceOccupied, !open.send.newest.isCancel {
                 _ = node.callAll(try open.send.attempts.dropLast().reversed().map(sending))
             }
@@ -206,7 +212,8 @@ struct OutboxRound {
         return self[open].refusals >= 3 ? "the node does not take it (it says: \(words))" : earlier
     }
 
-    /// Returns whether it did. Higher fees mend nothing but low ones, and stop at five times the market's.
+    /// Speeds the send up if it has waited long enough, and returns whether it did. It does not if the send is stuck
+    /// for a reason other than its fee, or if its tip is already over five times the market's price.
     private mutating func speedUpIfDue(_ open: OpenSend, _ transaction: EthereumTransaction, trouble: String?) -> Bool {
         guard let wait = options.speedUpAfter?.wholeMilliseconds,
             now - max(open.send.newest.time, self[open].lastSpeedUpTry) >= wait,
@@ -218,7 +225,7 @@ struct OutboxRound {
             transaction.tipCap <= market.baseFee.adding(market.tip)?.multiplied(by: 5) ?? .max
         else { return false }
         self[open].lastSpeedUpTry = now
-        // A refusal is in the journal, and the send stays as it is.
+        // If the policy refuses the speed-up, the journal records that, and the send stays as it is.
         return (try? sender.speedUp(open.record.id, as: open.record.owner)) != nil
     }
 }

@@ -13,9 +13,10 @@ package struct ReplaceRequest: RepeatableRequest {
         case cancel
     }
 
-    /// Each attempt needs a look-up in every round, so their number is bounded. Some are left for cancelling.
-    static let mostAttempts: Int = 40
-    private static let mostSpeedUps: Int = 32
+    /// A send's attempts are limited, because each needs a look-up in every round. Speed-ups stop earlier, so that a
+    /// cancellation is always still possible.
+    static let maxAttempts: Int = 40
+    private static let maxSpeedUps: Int = 32
 
     private let status: RequestStatusRequest
     private let kind: Kind
@@ -43,7 +44,7 @@ package struct ReplaceRequest: RepeatableRequest {
     {
         let record = try status.perform(in: context)
         guard let send = record.send, record.state == .sent else { throw CofferError.notReplaceable(record) }
-        guard kind == .cancel || send.attempts.count < Self.mostSpeedUps else { throw CofferError.tooManyAttempts }
+        guard kind == .cancel || send.attempts.count < Self.maxSpeedUps else { throw CofferError.tooManyAttempts }
         let node = sender.flatMap { $0.chainID == send.account.chainID ? $0.node : nil }
         let newest = try context.engine.outbox.transaction(of: send.newest)
         let oracle = node.map { NodeFeeOracle(node: $0) }
@@ -71,7 +72,8 @@ package struct ReplaceRequest: RepeatableRequest {
         }
     }
 
-    /// The sends of a client that was revoked are the operator's to deal with, and so is cancelling during a freeze.
+    /// The context in which to sign the replacement. When the operator asks, that is normally the context of the client
+    /// that made the send. It is the operator's own if that client was revoked, or for a cancellation during a freeze.
     private func signer(of record: RequestRecord, askedBy context: RequestContext) throws -> RequestContext {
         let manifest = try context.records.snapshot().manifest
         guard context.principal.isOperator, manifest.clients.contains(where: { $0.name == record.client }),
@@ -87,7 +89,7 @@ extension RequestContext {
         _ record: RequestRecord, with transaction: EthereumTransaction, isCancel: Bool, guards: EthereumGuards,
         if preconditions: [any AppendPrecondition]
     ) throws -> (record: RequestRecord, signed: EthereumSignedTransaction) {
-        guard record.hashes.count < ReplaceRequest.mostAttempts else { throw CofferError.tooManyAttempts }
+        guard record.hashes.count < ReplaceRequest.maxAttempts else { throw CofferError.tooManyAttempts }
         let changed = Lock(record)
         let write = UnderLock { drafts, commit in
             guard let current = try commit.request(record.id), current.state == .sent, current.hashes == record.hashes
@@ -100,7 +102,7 @@ extension RequestContext {
             }
             changed.withLock { $0 = written }
         }
-        // The burn, if it is one, was allowed when the send was made.
+        // If the transaction burns funds, that was already allowed when the send was first made.
         var guards = guards
         guards.allowsBurn = true
         replacedRequest = record.id

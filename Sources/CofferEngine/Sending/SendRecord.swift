@@ -9,10 +9,10 @@ struct SendingAccount: Hashable, Sendable {
     let address: EthereumAddress
 
     var bytes: [UInt8] { [UInt8(chainID.minimalBytes.count)] + chainID.minimalBytes + address.bytes }
-    /// Leads to the account's `Nonces`.
+    /// The tag of the entry that holds the account's `Nonces`.
     var tag: JournalTag { TagSpace.sendingAccount.tag(bytes) }
 
-    /// Leads to the record of the send that has a nonce, or last had it.
+    /// The tag of the entry that holds the record of the send that has this nonce, or last had it.
     func tag(of nonce: UInt64) -> JournalTag { tag + nonce.bigEndianBytes }
 
     var stored: JSON { [.string(chainID.description), .prefixedHex(address.bytes)] }
@@ -60,10 +60,11 @@ struct SendRecord: Sendable {
     /// Once this is set the send can no longer fail. It is set before the hash is given out, and before the bytes are
     /// sent a second time.
     var isPromised: Bool = false
-    /// Whether the nonce goes to the next send if this one fails. A nonce that a client chose may never have been ours.
+    /// Whether the nonce goes to the next send if this one fails. It does not if the client chose a nonce that a
+    /// transaction from outside Coffer may hold.
     var freesNonce: Bool = false
     var answer: Answer = .pending
-    /// Names the call that is to be given the hash.
+    /// The random name of the `EthereumSend` whose caller is to be given the hash.
     var caller: String = ""
     var inclusion: Inclusion?
     /// Why it cannot be mined, or why it failed.

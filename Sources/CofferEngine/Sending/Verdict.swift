@@ -1,6 +1,6 @@
 import CofferEncoding
 
-/// A node's word that it will not take a transaction.
+/// A node's definite rejection of a transaction, recognized by the text of its error.
 ///
 /// Only the wordings that are listed here count. Any other error, such as "nonce too low", "already known" or a gateway's
 /// failure, may be the answer to a second copy of a transaction that was taken. geth also keeps a transaction that it
@@ -22,13 +22,14 @@ enum Verdict: String, CaseIterable {
         says(words, anyOf: ["already", "knowntransaction", "noncetoolow", "oldnonce"])
     }
 
-    /// Clients differ in letter case, and in what stands between the words.
+    /// Whether the error's text contains one of the phrases. Only letters are compared, in lower case, because nodes
+    /// differ in capitals and punctuation.
     private static func says(_ words: String, anyOf phrases: [String]) -> Bool {
         let letters = words.lowercased().utf8.filter(\.isASCIILetter)
         return phrases.contains { phrase in letters.indices.contains { letters[$0...].starts(with: phrase.utf8) } }
     }
 
-    /// As geth, Erigon, Nethermind, Besu, reth, Anvil, Hardhat and py-evm put it.
+    /// The wordings of geth, Erigon, Nethermind, Besu, reth, Anvil, Hardhat and py-evm.
     private var phrases: [String] {
         switch self {
         case .unaffordable:

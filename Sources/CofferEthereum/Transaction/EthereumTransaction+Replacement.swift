@@ -21,7 +21,7 @@ package struct MarketFees: Sendable {
 extension EthereumTransaction {
     /// The most that one unit of gas can cost.
     package var feeCap: UInt256 { kind.gasPrice.wei }
-    /// The most that the block's builder gets of that.
+    /// The most that the block's builder gets for one unit of gas.
     package var tipCap: UInt256 { (kind.maxTip ?? kind.gasPrice).wei }
 
     /// Whether the two differ in nothing but nonce, gas and fees.
@@ -30,7 +30,8 @@ extension EthereumTransaction {
             && kind.blobs?.hashes == other.kind.blobs?.hashes
     }
 
-    /// Whether nodes would take this in place of `other`: they want a tenth more of each price, and twice for blobs.
+    /// Whether nodes would accept this transaction in place of `other`. They require each price to be a tenth higher,
+    /// or doubled in a blob transaction.
     package func outbids(_ other: EthereumTransaction) -> Bool {
         func isRaised(_ new: UInt256, over old: UInt256) -> Bool {
             new > old && new >= old.adding(other.kind.blobs == nil ? old.divided(by: 10).quotient : old) ?? .max
@@ -54,14 +55,15 @@ extension EthereumTransaction {
     }
 
     private func raisedKind(to market: MarketFees, isCancel: Bool) throws -> Kind {
-        // Besu and others round differently, so an eighth is added where a tenth is asked for.
+        // Nodes ask for a tenth more, but Besu and others round that differently. Adding an eighth satisfies them all.
         func raised(_ old: UInt256, atLeast floor: UInt256?) -> EthereumAmount {
             let step = kind.blobs == nil ? old.divided(by: 8).quotient : old
             return .wei(max(old.adding(max(step.adding(kind.blobs == nil ? 1 : 0) ?? step, 1)) ?? .max, floor ?? .max))
         }
         let accesses = isCancel ? [] : kind.accesses ?? []
         guard kind.maxTip != nil else {
-            // All of a legacy price is paid, so it allows for only one full block.
+            // A legacy price is paid in full, with no refund. So it covers only the rise in the base fee that one full
+            // block can cause.
             let price = raised(
                 feeCap, atLeast: market.baseFee.adding(market.baseFee.divided(by: 8).quotient)?.adding(market.tip))
             return kind.type == 0 ? .legacy(gasPrice: price) : .accessList(gasPrice: price, accessList: accesses)

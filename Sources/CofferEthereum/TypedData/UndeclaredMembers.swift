@@ -25,7 +25,8 @@ struct UndeclaredMembers {
         return rewrite(message, as: index) { _ in true } ?? message
     }
 
-    /// Removes only empty members. Any other, such as a chain id, is one that the sender believes to be binding.
+    /// Removes the domain's undeclared members only if they are empty. One that has a value, such as a chain id, stays
+    /// and is refused later, because its sender believes that the signature covers it.
     mutating func removed(fromDomain domain: JSON, as index: Int) -> JSON {
         path = TypedPath("domain")
         return rewrite(domain, as: index) { $0 == "" } ?? domain
@@ -61,7 +62,7 @@ struct UndeclaredMembers {
         guard depth > 0 else {
             switch base {
             case .structure(let index): return rewrite(value, as: index, removing: isRemoved)
-            // The wrapper of ethers 5 is not signed either.
+            // ethers 5 wraps an integer in a `BigNumber` object. Only the number is signed, so the wrapper is dropped.
             case .atom(.integer): return value.bigNumberHex.map(JSON.string)
             case .atom: return nil
             }

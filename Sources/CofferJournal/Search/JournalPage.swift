@@ -26,7 +26,8 @@ extension JournalEntry {
 
     package static let csvHeadings: [String] = ownColumns + intentColumns + ["details"]
 
-    /// One cell for each heading, from an entry's `json`. The last holds, as JSON, whatever has no column, so that the table loses nothing.
+    /// One cell for each heading, taken from an entry's `json`. The last cell holds, as JSON, whatever has no column of
+    /// its own, so that the table loses nothing.
     package static func csvCells(of json: JSON) -> [String] {
         func take(_ name: String, from object: inout JSON) -> String {
             defer { object[name] = nil }

@@ -1,13 +1,14 @@
 import CofferEncoding
 import CofferStorage
 
-/// One query's way through the journal: it narrows the range by time, and then reads the blocks that the index names.
+/// A search in progress. It narrows the range of entries by time, and then reads only the blocks of entries that the
+/// index lists for the query's terms.
 struct JournalSearch {
     private let query: JournalQuery
     private let journal: CheckedJournal
     private let terms: [SearchTerm]
     private let start: JournalHead
-    /// The blocks for which the index answers. Any other is read.
+    /// The blocks that the index covers. A block outside this range is always read.
     private let indexed: Range<Int>
     /// The sequence numbers that have not been looked at yet.
     private(set) var remaining: Range<Int>
@@ -29,7 +30,7 @@ struct JournalSearch {
             range = try journal.first(in: range) { $0.latestTime >= query.since }..<range.upperBound
         }
         if let last, last.earliestTime > query.until {
-            // If a clock once ran ahead, later entries can show earlier times, though by no more than this.
+            // If a clock once ran ahead, a later entry can show an earlier time. `lead` is the most that it can be off.
             let lead = max(last.skew, last.clock - last.milliseconds)
             let isPast = { (entry: JournalEntry) in min(entry.earliestTime, entry.clock - lead) > query.until }
             range = try range.lowerBound..<journal.first(in: range, where: isPast)
@@ -79,7 +80,7 @@ struct JournalSearch {
         return nearest
     }
 
-    /// Each entry is checked against the one before it, the first included.
+    /// Reads a run of entries, and checks that each is chained to the one before it, the first included.
     private func entries(in stretch: Range<Int>) throws -> [JournalEntry] {
         let previous = stretch.lowerBound - 1
         var head = previous == start.sequence ? start : try journal.entry(at: previous).head
@@ -96,14 +97,14 @@ struct JournalSearch {
 
 extension Journal {
     /// A page ends once it has read about this many rows, so that no query can keep a service busy for long.
-    private static let mostRowsForAPage: Int = 8192
+    private static let maxRowsPerPage: Int = 8192
 
     /// The first page of matches after the query's cursor. Its cost does not grow with the journal.
     package func page(_ query: JournalQuery) throws -> JournalPage {
         writeOwedEntriesIfAny()
         var search = try JournalSearch(query, in: reader)
         var entries: [JournalEntry] = []
-        while entries.count <= query.limit, search.cost < Self.mostRowsForAPage, let matches = try search.next() {
+        while entries.count <= query.limit, search.cost < Self.maxRowsPerPage, let matches = try search.next() {
             entries += matches
         }
         if entries.count > query.limit {
@@ -114,7 +115,7 @@ extension Journal {
         return JournalPage(entries: entries, next: search.remaining.isEmpty ? nil : reached)
     }
 
-    /// Hands over the matches in bounded memory. The query's `limit` is for pages, and plays no part.
+    /// Calls `body` with each match, in bounded memory. The query's `limit` applies only to pages, and is ignored here.
     package func forEachEntry(
         matching query: JournalQuery, atMost count: Int = .max, _ body: (JournalEntry) throws -> Void
     ) throws {

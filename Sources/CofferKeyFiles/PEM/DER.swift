@@ -1,6 +1,7 @@
 import CofferEncoding
 
-/// Reads DER values one after another, in place. OpenSSL's decoders would copy a key about the heap.
+/// Reads DER values one after another, in place. It is used for private keys, which OpenSSL's decoders would copy into
+/// ordinary memory.
 struct DER {
     enum Tag: UInt8 {
         case integer = 0x02

@@ -18,8 +18,8 @@ enum Scrypt {
         memoryLimit + 16 << 20, sysconf(Int32(_SC_PHYS_PAGES)) / 4 * sysconf(Int32(_SC_PAGESIZE)))
     private static let memoryInUse: Lock<Int> = Lock(0)
 
-    /// The bytes that libsodium allocates: the table, the p blocks, and two blocks to work in. A file's parameters
-    /// could overflow an integer.
+    /// The bytes that libsodium allocates: the table, the p blocks, and two blocks to work in. The result is a `Double`
+    /// because a file's parameters could overflow an integer.
     static func memoryNeeded(n: Int, r: Int, p: Int) -> Double { 128 * Double(r) * (Double(n) + Double(p) + 2) }
 
     /// Fills `key`, after waiting until the memory budget has room. The caller has checked the parameters.

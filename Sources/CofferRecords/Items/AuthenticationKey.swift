@@ -6,7 +6,7 @@ import CofferStorage
 /// the keychain could plant a key of their own under a trusted name.
 package struct AuthenticationKey: Sendable {
     package let key: SymmetricKey
-    /// A hash of the key, so that whoever knows the id can tell the true key from a planted one.
+    /// The wallet's id is a hash of this key. So whoever knows the id can tell the true key from a planted one.
     package let walletID: [UInt8]
 
     package init(_ key: SymmetricKey) throws {
@@ -29,7 +29,8 @@ package struct AuthenticationKey: Sendable {
 
     // MARK: Authenticated documents
 
-    /// The MAC of `content` in its place: `context` says what it is, so that it cannot stand for anything else.
+    /// The MAC of `content`. `context` says what the content is and where it is stored, so that its MAC is valid
+    /// nowhere else.
     package func mac(_ content: ArraySlice<UInt8>, context: String) throws -> String {
         try content.withUnsafeBytes { try key.mac(header: Array(context.utf8), message: $0) }.hex
     }

@@ -1,25 +1,26 @@
 import CofferStorage
 import CofferSystem
 
-/// Records that have passed their check, with the bytes that they were read from.
+/// A cache of records whose MACs have been checked, with the bytes that they were read from.
 ///
-/// An item is still read for every request. If its bytes are the very same, so are its MAC and its meaning, and working
-/// them out again would cost a tenth of a signature. Nothing here is secret: a key's record holds only envelopes.
+/// Every request still reads its items from the keychain. If the bytes have not changed, the cache saves checking and
+/// parsing them again, which would cost a tenth of a signature. Nothing here is secret: a key's record holds only
+/// envelopes.
 final class CheckedRecords: Sendable {
-    private static let mostRecords: Int = 512
-    private static let mostBytesEach: Int = 8192
+    private static let maxRecords: Int = 512
+    private static let maxRecordBytes: Int = 8192
 
     private let records: Lock<[ItemName: (data: [UInt8], record: any Record)]> = Lock([:])
 
-    /// What `check` makes of an item's data.
+    /// Returns the cached record if `data` is unchanged, and otherwise calls `check` and caches its result.
     func record<Value: Record>(named name: ItemName, data: [UInt8], check: () throws -> Value) rethrows -> Value {
         if let known = records.withLock({ $0[name] }), known.data == data, let record = known.record as? Value {
             return record
         }
         let record = try check()
-        guard data.count <= Self.mostBytesEach else { return record }
+        guard data.count <= Self.maxRecordBytes else { return record }
         records.withLock { records in
-            if records.count == Self.mostRecords { records.removeAll(keepingCapacity: true) }
+            if records.count == Self.maxRecords { records.removeAll(keepingCapacity: true) }
             records[name] = (data, record)
         }
         return record

@@ -16,7 +16,8 @@ extension RecordStore {
             hint: "find out what wrote to the keychain, and delete it again")
     }
 
-    /// Removes the item, if it is still that one. It goes first, so an item with a withdrawn id is always a replay.
+    /// Deletes the record's item, unless another record has taken its name since, and lists its id as withdrawn. The
+    /// item is removed before the manifest is written, so an item with a withdrawn id must have been put back.
     package func withdraw<Value: Revocable>(_ record: Value) throws {
         try edit { snapshot, edit in
             let stored = try read(Value.self, record.account)

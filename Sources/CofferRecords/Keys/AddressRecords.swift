@@ -4,8 +4,8 @@ import CofferEthereum
 
 /// What an address belongs to: one version of a key, or a registered descriptor.
 package struct Holder: Hashable, Sendable {
-    /// `NAME@VERSION/FINGERPRINT` or `descriptor:LABEL`. With the fingerprint, what a stopped command left behind is
-    /// never taken for that of a later key of the same name.
+    /// `NAME@VERSION/FINGERPRINT` or `descriptor:LABEL`. A command that is killed can leave address records for a key
+    /// that it never stored. The fingerprint keeps those from passing for a later key of the same name.
     package let text: String
 
     package init(_ key: Key) {
@@ -32,11 +32,12 @@ package struct Holder: Hashable, Sendable {
     }
 }
 
-/// One way in which the wallet has an address.
+/// The key or descriptor that an address belongs to, and the address's path under it.
 package struct AddressOwner: Hashable, Sendable {
     package let holder: Holder
     package let path: DerivationPath
-    /// The key at `path`, where a signature will be verified against it; nil where a PSBT says the path anyway.
+    /// The public key at `path`, which signatures are verified against. It is nil for an address that is signed for
+    /// only through a PSBT, which gives the path itself.
     package let publicKey: PublicKey?
 
     package init(holder: Holder, path: DerivationPath, publicKey: PublicKey?) {
@@ -46,7 +47,7 @@ package struct AddressOwner: Hashable, Sendable {
     }
 }
 
-/// The index entry of an address that was shown. A child that is also imported as a single key has two owners.
+/// Maps an address that was given out to its owners. It has two if an hd key's child is also imported as a single key.
 package struct AddressRecord: Record {
     package let account: String
     package private(set) var owners: [AddressOwner] = []
@@ -60,7 +61,7 @@ package struct AddressRecord: Record {
         self.account = account
     }
 
-    /// False if that holder is there already.
+    /// Adds an owner. Returns false, and changes nothing, if the address already has one with that holder.
     @discardableResult
     package mutating func add(_ owner: AddressOwner) -> Bool {
         guard !owners.contains(where: { $0.holder == owner.holder }) else { return false }
@@ -95,7 +96,7 @@ package struct RangeRecord: Record, Equatable {
     package let account: String
     /// One past the highest index that was recorded.
     package var next: Int
-    /// The generation of the last restore that `next` accounts for; 0 for none.
+    /// The generation of the last `RestorePoint` whose addresses this branch has skipped, or 0 if there is none.
     package var restore: Int
 
     package init(account: String, next: Int, restore: Int = 0) {

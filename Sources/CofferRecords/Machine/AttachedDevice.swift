@@ -4,7 +4,7 @@ import CofferEncoding
 /// A TPM or token that holds named keys, and how this machine reaches it.
 package struct AttachedDevice: Equatable, Sendable {
     package let spec: EnclaveSpec
-    /// A token has one PIN for all its keys. A TPM guards each with a secret of its own.
+    /// A token's PIN, sealed. It is nil for a TPM, which guards each key with a secret of its own.
     package let sealedPIN: [UInt8]?
 
     package init(spec: EnclaveSpec, sealedPIN: [UInt8]?) {

@@ -12,7 +12,8 @@ struct ManifestPin {
         hash = SHA256.hash(data).description
     }
 
-    /// Two manifests of one generation mean that some machine was shown an old one, and changed that.
+    /// Throws if this machine has seen a different manifest of the same generation. That can only happen if the
+    /// keychain was rolled back, and another machine then changed the old manifest.
     func check(against machine: Machine) throws {
         guard generation == machine.generation, hash != machine.manifestHash ?? hash else { return }
         throw CofferError.rolledBack(to: generation, but: "another of that generation was seen before")

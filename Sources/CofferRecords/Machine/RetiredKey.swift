@@ -2,11 +2,13 @@ import CofferEnclave
 import CofferEncoding
 import CofferSystem
 
-/// An enclave key that the wallet is done with, and that its device may still hold. Its blob is not kept.
+/// An enclave key that the wallet no longer uses, and that its device may still hold. Only its label is kept, which is
+/// enough to destroy it.
 package struct RetiredKey: Equatable, Sendable {
     package let spec: EnclaveSpec
     package let label: String
-    /// The folder that made it, which alone may destroy it.
+    /// The wallet folder that made the key. Only that folder may destroy it, since a copy of the folder would destroy a
+    /// key that the original still needs.
     package let folder: FolderIdentity?
 
     package init(spec: EnclaveSpec, label: String, folder: FolderIdentity?) {

@@ -8,11 +8,12 @@ import CofferSystem
     import Foundation
 #endif
 
-/// A caller of the service. The wallet keeps only hashes of what proves it.
+/// A program that calls the service. The wallet keeps only hashes of its token and certificate.
 public struct Client: Hashable, Sendable {
     package struct FormerToken: Hashable, Sendable {
         package let hash: [UInt8]
-        /// By the journal's clock, so that setting the wall clock back does not revive it.
+        /// When the old token stops working. This is by the journal's clock, so that setting the system's clock back
+        /// does not revive the token.
         package let expiry: Int
         /// The same moment by the system's clock, for people to read.
         let shownExpiry: Int
@@ -39,7 +40,7 @@ public struct Client: Hashable, Sendable {
     /// The SHA-256 of its TLS certificate's DER, if it has one.
     public let certificate: Digest32?
 
-    /// A token is 256 random bits, so a plain hash of it cannot be searched.
+    /// The SHA-256 of its token. A token is 256 random bits and cannot be guessed, so it needs no slow hash.
     package var tokenHash: [UInt8]
     package var issued: Int
     package var former: FormerToken?
@@ -53,7 +54,7 @@ public struct Client: Hashable, Sendable {
 
     /// When its token was made.
     public var tokenDate: Date { Date(timeIntervalSince1970: Double(issued) / 1000) }
-    /// When the token before that stops working, or stopped, if it was given a grace.
+    /// When its previous token stops or stopped working, if that was given a grace period.
     public var graceEnd: Date? { former.map { Date(timeIntervalSince1970: Double($0.shownExpiry) / 1000) } }
     /// When its token and certificate stop working, if they do.
     public var expiryDate: Date? { expiry.map { Date(timeIntervalSince1970: Double($0.shown) / 1000) } }

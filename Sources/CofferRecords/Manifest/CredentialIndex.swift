@@ -1,8 +1,8 @@
 import CofferCrypto
 
-/// Finds who a token or a certificate proves, at a cost that does not grow with the number of clients and users.
+/// Finds the client or user that a token or a certificate belongs to, in a time that does not grow with their number.
 ///
-/// It is keyed by hashes. The time that a search takes can tell something of a hash, but nothing of its token.
+/// The keys are hashes. So the time that a lookup takes can reveal something about a hash, but nothing about a token.
 package struct CredentialIndex: Sendable {
     package struct Entry: Sendable {
         package let identity: Principal.Identity

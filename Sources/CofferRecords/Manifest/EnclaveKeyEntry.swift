@@ -1,14 +1,15 @@
 import CofferCrypto
 import CofferEncoding
 
-/// An enclave key in the manifest, with its way to the authentication key.
+/// An enclave key as the manifest lists it, with its own encrypted copy of the authentication key.
 package struct EnclaveKeyEntry: Equatable, Sendable {
     package var key: EnclaveKeyInfo
     /// The authentication key, sealed by this enclave key for itself.
     package var sealedKey: [UInt8]?
-    /// Until a joining machine has done that: the authentication key, encrypted to it by ECIES.
+    /// The authentication key, encrypted to this enclave key by ECIES. A joining machine opens it once, and replaces it
+    /// with `sealedKey`.
     package var invitation: [UInt8]?
-    /// What its machine called itself when the key was made. It proves nothing.
+    /// The host name of the machine that made the key. It helps people to tell keys apart, and proves nothing.
     package var host: String?
     /// The ids of the keys that its machine had before.
     package var former: [String] = []
@@ -30,7 +31,7 @@ package struct EnclaveKeyEntry: Equatable, Sendable {
         return json
     }
 
-    /// Whether the two are one key, or one's machine has rotated from the other.
+    /// Whether the two entries are the same key, or one replaced the other in a rotation.
     package func sharesMachine(with other: EnclaveKeyEntry) -> Bool {
         id == other.id || former.contains(other.id) || other.former.contains(id)
     }
@@ -43,7 +44,8 @@ extension EnclaveKeyEntry {
             kind: try fields.required("kind").string(),
             publicKey: try NISTPublicKey(x963: fields.required("publicKey").hex(count: 65)),
             isActive: try fields.required("state").string() == "active")
-        // The manifest is read before its MAC can be checked, and damage here must not pass for a missing key.
+        // This entry is parsed before the manifest's MAC can be checked. So its id is compared with its public key
+        // here, or a damaged entry would be reported as a key that is missing.
         guard case .object(let expected) = key.json, fields.members.starts(with: expected) else {
             throw field.reject("contradicts itself", hint: "restore the manifest")
         }

@@ -4,7 +4,8 @@ import CofferEncoding
 package struct KeyHistory: Equatable, Sendable {
     package var last: Int = 1
     package var disabled: Set<Int> = []
-    /// Deleted, though the item may be there still: a keychain without transactions can stop in between.
+    /// The versions whose deletion has begun. Their items may still exist, because a keychain without transactions can
+    /// be interrupted between writing the manifest and removing an item.
     package var deleting: Set<Int> = []
     package var deleted: Set<Int> = []
 

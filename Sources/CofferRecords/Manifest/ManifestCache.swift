@@ -31,7 +31,8 @@ final class ManifestCache: Sendable {
     /// Throws `damaged` if the manifest is older than `generation`, or than one that this machine has seen.
     func read(noOlderThan generation: Int) throws -> Snapshot {
         while true {
-            // A generation is remembered only after it was written, so these two must be read before the manifest.
+            // Read the generations that were seen before reading the manifest. In the other order, a change made in
+            // between would make a sound manifest look rolled back.
             let seen = state.withLock { state in
                 state.generation = max(state.generation, generation)
                 return state

@@ -1,7 +1,8 @@
 import CofferEncoding
 
-/// A restore in the wallet's past. The wallet that was backed up may have given out addresses that the backup does not
-/// know of, on any branch of any key, so each branch accounts for the restore when it is next used.
+/// The record that the wallet was restored from a backup. The original wallet may have given out more addresses after
+/// the backup was made. So each branch of each key skips some addresses when it is next used, to avoid giving one out
+/// twice.
 package struct RestorePoint: Equatable, Sendable {
     /// The generation of the restored wallet's first manifest. Keys of an earlier one came from the backup.
     package let generation: Int

@@ -7,7 +7,8 @@ package final class Snapshot: Sendable {
     let data: [UInt8]
     /// This machine's enclave key at that moment.
     package let enclaveKeyID: String
-    /// In a client's view, its rules. A key that they do not name is not found in it.
+    /// The client's rules, if this is a client's view, and otherwise nil. A client's view shows only the keys that its
+    /// rules name.
     package let clientRules: ClientRules?
     private let derived: Lock<Derived>
 
@@ -53,7 +54,7 @@ package final class Snapshot: Sendable {
         return Snapshot(manifest, data, enclaveKeyID, clientRules: clientRules, sharing: derived)
     }
 
-    /// The whole view, for the operator or for a user who has `role`. Anyone else is refused.
+    /// The whole view, for the operator or for a user who has at least `role`. Anyone else is refused.
     @discardableResult
     package func overseen(by principal: Principal, as role: User.Role = .viewer) throws -> Snapshot {
         if principal.isOperator { return whole }

@@ -1,12 +1,13 @@
 import CofferEncoding
 
-/// Journal entries that a manifest holds, so that they survive until a journal can take them.
+/// The journal entries of a change to the manifest. They are stored in that same manifest, so that they are not lost if
+/// the process dies or the journal is down before they are appended.
 package struct UnjournalledChange: Sendable {
     /// The generation of the manifest that made the change.
     package let generation: Int
     /// When it was made, in milliseconds since 1970.
     package let time: Int
-    /// Objects, which become entries as they are. Never empty.
+    /// One JSON object for each entry. There is at least one.
     package let entries: [JSON]
 
     package init(generation: Int, time: Int, entries: [JSON]) {

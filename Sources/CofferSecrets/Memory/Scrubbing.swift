@@ -19,7 +19,7 @@ package func scrubbing<Value>(_ depth: StackDepth = .shallow, _ body: () throws 
     return try inFrameOfItsOwn(body)
 }
 
-/// Is never inlined, so that the body's local variables lie in the part of the stack that is wiped.
+/// This function is never inlined, so that the body's local variables lie in the part of the stack that is wiped.
 @inline(never)
 private func inFrameOfItsOwn<Value>(_ body: () throws -> Value) rethrows -> Value {
     try body()

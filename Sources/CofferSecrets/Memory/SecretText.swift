@@ -1,7 +1,7 @@
 import CofferEncoding
 import CofferSystem
 
-// Reading and normalizing secrets without their passing through ordinary memory.
+// These functions read and normalize a secret without letting it pass through ordinary memory.
 extension SecretBytes {
     /// Reads a file of at most 1 MiB straight into secret memory, byte for byte.
     public static func contents(ofFile path: String) throws -> SecretBytes {

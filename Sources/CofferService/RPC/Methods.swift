@@ -25,7 +25,8 @@ enum Method: String, CaseIterable {
 
 /// What a call needs, once its parameters have been read.
 enum Work {
-    /// Submits a request, and replies with its result as JSON, and under a key with the id of its record.
+    /// Submits a request to sign. `reply` gets the result as JSON and, if there is an idempotency key, the id of the
+    /// request's record.
     typealias Signing =
         @Sendable (
             Service, Principal, IdempotencyKey?, _ reply: @escaping @Sendable (Result<JSON, any Error>, String?) -> Void
@@ -56,7 +57,7 @@ extension Service {
             return .answer(.quantity(chainID))
         case .signTransaction: return try signing(transaction: call.arguments("transaction")[0], asGeth: asGeth)
         case .clefSignTransaction:
-            // The second only helps Clef describe the call to a person.
+            // The second parameter is ignored: Clef uses it only to describe the call to a person.
             return try signing(transaction: call.arguments("transaction", optional: "function")[0], asGeth: true)
         case .sendTransaction:
             guard upstream != nil else {
@@ -128,14 +129,16 @@ extension Service {
         }
     }
 
-    /// The object as a document of its own, with the service's chain id if it names none.
+    /// Returns the object with the service's chain id added if it names none. Errors name its fields without the
+    /// parameter's own name before them.
     private func withChainID(_ field: JSONField) -> JSONField {
         var json = field.value
         if let chainID, json["chainId"] ?? .null == .null { json["chainId"] = .quantity(chainID) }
         return JSONField(json)
     }
 
-    /// geth's own type for a domain writes an empty string for each member that is absent.
+    /// Parses typed data. Go clients write an empty string for each domain member that is absent, so with `fromGo`
+    /// those are dropped unless the domain's type declares them.
     private func typedData(_ json: JSON, fromGo: Bool) throws -> EthereumTypedData {
         var json = json
         if fromGo, case .object(let members) = json["domain"] {
@@ -147,7 +150,7 @@ extension Service {
 }
 
 extension JSONField {
-    /// Without its `0x`, a message such as `beef` could be text or bytes.
+    /// Reads hex that must begin with `0x`. Without the prefix, a message such as `beef` could be text or bytes.
     fileprivate func prefixedHex() throws -> [UInt8] {
         guard try string().hasPrefix("0x") else {
             throw reject("does not begin with 0x", hint: "send the bytes in hex, and text as its UTF-8")

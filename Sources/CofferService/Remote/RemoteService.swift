@@ -6,7 +6,8 @@ import CofferSystem
     internal import CCurl
 #endif
 
-/// A running service, as a user's command calls it. An error that the service answers with is thrown as it was there.
+/// Calls a running service, for a command that was given `--url`. An error in the service's answer is thrown with the
+/// same code, message and hint.
 package struct RemoteService {
     /// PEM files for TLS, by their paths.
     package struct Certificates {
@@ -94,7 +95,8 @@ extension CofferError {
             reason, rule: fields["rule"]?.string(), remaining: fields["remaining"]?.quantity(),
             retryAfter: fields["retryAfter"].map { .seconds(try $0.integer(UInt32.self)) },
             request: fields["request"]?.string())
-        // The service words its advice for programs, so the one that names a command is made anew.
+        // The service's hint is written for programs. A person at the command line gets one that names the command to
+        // approve with.
         let advice: Phrase? = reason == .needsApproval ? refusal.request.map(CofferError.adviceToApprove) : nil
         self.init(refusal, message, advice: (refusal.retryAfter == nil ? advice : nil) ?? "\(hint)")
     }

@@ -4,7 +4,8 @@ import CofferHTTP
 import CofferRecords
 
 extension Service {
-    /// In Web3Signer's form. It needs no token, so the reasons go to the log alone.
+    /// Answers a health check, in Web3Signer's format. Anyone may ask, so the reason for a failure goes only to the
+    /// log.
     func reportHealth(to exchange: Exchange) {
         readiness.ask { [self] report in
             let checks = report.map { (id: $0.check.rawValue, isUp: $0.isUp) } + [("listener", !isDraining)]
@@ -18,7 +19,8 @@ extension Service {
         }
     }
 
-    /// With no principal, the keychain is away, and the page has only the service's own figures.
+    /// The metrics page. `principal` is nil if the keychain is down and the caller cannot be identified; the page then
+    /// has the service's own figures and none of the wallet's.
     func metricsPage(for principal: Principal?) -> Response {
         let gauges = principal.flatMap { try? engine.perform(GaugesRequest(), as: $0) }
         let text = metrics.text(

@@ -47,12 +47,12 @@ extension OpenAPI {
             "stuck": orNull("string", "Why it cannot be mined as it is."), "reason": orNull("string", "Why it failed."),
             "created": text("When it was made, in RFC 3339."),
         ])
-        // A request that needs approval has more.
+        // A request that needs approval has further members.
         schema["additionalProperties"] = true
         return schema
     }
 
-    /// The operation, with the header that has it carried out at most once.
+    /// Adds the `Idempotency-Key` header, and the responses that go with it, to an operation.
     static func idempotent(_ operation: JSON) -> JSON {
         var operation = operation
         let header: JSON = ["name": "Idempotency-Key", "in": "header", "schema": ["type": "string"]]

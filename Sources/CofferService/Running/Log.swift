@@ -11,7 +11,7 @@ import CofferSystem
 /// JSON Lines, written by a thread of their own, so that a reader that stalls stops no request.
 final class Log: Sendable {
     /// Past this many unwritten lines, new ones are dropped and counted.
-    private static let mostWaiting: Int = 16384
+    private static let maxQueuedLines: Int = 16384
     /// Lines gather for this long, and share a system call.
     private static let pauseMicroseconds: UInt32 = 20_000
 
@@ -49,14 +49,14 @@ final class Log: Sendable {
         add(.event(name, details))
     }
 
-    /// Gives the lines that wait a second to be written.
+    /// Waits up to one second for the queued lines to be written.
     func flush() {
         for _ in 0..<200 where state.withLock({ $0.isWriting }) { usleep(5000) }
     }
 
     private func add(_ line: Line) {
         let wasWriting = state.withLock { state in
-            if state.lines.count < Self.mostWaiting {
+            if state.lines.count < Self.maxQueuedLines {
                 state.lines.append((WallClock.milliseconds, line))
             } else {
                 state.dropped += 1

@@ -12,7 +12,7 @@ final class Metrics: Sendable {
 
     private struct RouteCounts {
         var statuses: [Int: Int] = [:]
-        /// The last is for all that took longer.
+        /// The histogram's counts. The extra bucket at the end is for requests that took longer than every bound.
         var buckets: [Int] = Array(repeating: 0, count: bucketMicroseconds.count + 1)
         var microseconds: Int = 0
     }

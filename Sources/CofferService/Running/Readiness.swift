@@ -8,21 +8,23 @@ import CofferSystem
     import Darwin
 #endif
 
-/// Whether the wallet could sign now. Whoever asks is answered by checks that begin after the question.
+/// Checks whether the wallet could sign now. An answer is never stale: it comes from checks that began after it was
+/// asked for.
 ///
-/// Anyone may ask, so questions share a round of checks, and there is a short pause between rounds.
+/// Anyone may ask, so the work is bounded: callers that wait share one round of checks, and there is a short pause
+/// between rounds.
 final class Readiness: Sendable {
     typealias Report = [(check: Component, isUp: Bool)]
 
     /// How long a part may take before it counts as down.
     private static let patience: Duration = .seconds(3)
     private static let pauseMicroseconds: UInt32 = 100_000
-    /// With nobody asking, the metrics and the log are still told this often.
-    private static let longestPause: Duration = .seconds(10)
+    /// If nobody asks, the checks still run this often, to keep the metrics and the log up to date.
+    private static let maxInterval: Duration = .seconds(10)
 
     private struct State {
         var askers: [@Sendable (Report) -> Void] = []
-        /// Checks that have not come back. None is begun again until it has.
+        /// The checks that have not returned yet. A check that hangs is not started a second time.
         var running: Set<Component> = []
         var results: [Component: CofferError] = [:]
         var down: Set<Component> = []
@@ -41,7 +43,7 @@ final class Readiness: Sendable {
         self.log = log
         try startThread(named: "coffer.health") { [self] in
             while true {
-                state.wait(until: Deadline(after: Self.longestPause)) { $0.askers.isEmpty && !$0.isStopping ? nil : () }
+                state.wait(until: Deadline(after: Self.maxInterval)) { $0.askers.isEmpty && !$0.isStopping ? nil : () }
                 if state.withLock({ $0.isStopping }) { return stopped.fulfil(()) }
                 checkAll()
                 usleep(Self.pauseMicroseconds)

@@ -7,7 +7,8 @@ import CofferSystem
     import Darwin
 #endif
 
-/// The process's dealings with whatever started it.
+/// Talks to whatever started the process, such as systemd: it takes the signals to stop, and reports the service's
+/// state.
 enum Supervisor {
     /// A signal handler can reach nothing but a global.
     private nonisolated(unsafe) static var stopDescriptor: Int32 = -1

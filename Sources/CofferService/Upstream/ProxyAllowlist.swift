@@ -1,6 +1,7 @@
 import CofferEncoding
 
-/// Which methods go to the node. It may hold accounts of its own, so only what is known to leave them alone does.
+/// The methods that are passed on to the node. A node may hold accounts of its own, so a method is passed on only if it
+/// is known not to use them.
 enum ProxyAllowlist {
     /// Methods that are passed on by their exact names.
     private static let names: Set<String> = [
@@ -10,9 +11,10 @@ enum ProxyAllowlist {
         "eth_newFilter", "eth_newPendingTransactionFilter", "eth_protocolVersion", "eth_sendRawTransaction",
         "eth_sendRawTransactionConditional", "eth_sendRawTransactionSync", "eth_syncing", "eth_uninstallFilter",
     ]
-    /// Beginnings of methods that only ask, of which nodes keep adding more.
+    /// Prefixes of read-only methods. Nodes keep adding such methods, so they cannot all be listed by name.
     private static let families: [String] = ["eth_get", "eth_estimate", "eth_simulate", "net_", "web3_"]
-    /// What takes a method out of those families, in any letter case.
+    /// A method with one of those prefixes is still refused if its name contains one of these words, in any letter
+    /// case.
     private static let accountWords: [String] = [
         "account", "coinbase", "crypt", "key", "personal", "sendtransaction", "sign", "unlock", "wallet",
     ]

@@ -12,7 +12,8 @@
     /// One connection to PostgreSQL, for one thread at a time. This is the only file that calls libpq.
     final class PostgresConnection {
         let openedAt: ContinuousClock.Instant = .now
-        /// Whether one server process serves the connection to its end, so that settings and prepared statements last.
+        /// Whether the connection goes straight to the server, with no pooler between. Only then do settings and
+        /// prepared statements outlast a transaction.
         var isDirect: Bool = false
         private let handle: OpaquePointer?
         private var statementNames: [UnsafePointer<UInt8>: String] = [:]
@@ -44,7 +45,8 @@
             PQfinish(handle)
         }
 
-        /// The number of the server process, as it was given at login. A pooler makes one up.
+        /// The id of the server process, as the other end announced it at login. A pooler announces an id that it made
+        /// up.
         var announcedProcess: Int { Int(PQbackendPID(handle)) }
 
         /// The parameters to which the URI itself gives a value. It throws an error of Coffer's own for a URI that libpq
@@ -84,7 +86,8 @@
         private func send(_ query: PostgresQuery) throws -> Bool {
             let count = Int32(query.values.count)
             let known = statementNames[query.sql.utf8Start]
-            // The statement without a name lasts only until the next one, so it leaves nothing in a pooled session.
+            // Behind a pooler the statement gets no name. The next statement then replaces it, so nothing is left in a
+            // session that other programs share.
             let name = known ?? (isDirect ? "coffer\(statementNames.count)" : "")
             if known == nil {
                 try check(PQsendPrepare(handle, name, "\(query.sql)", count, query.values.map(\.type)))

@@ -89,8 +89,9 @@
             }
         }
 
-        /// Applies Coffer's settings, whatever the server's defaults are: for good if the connection is direct, and
-        /// otherwise for one transaction. Its row says whether it is direct, and whether the server is read-only.
+        /// The query that applies Coffer's settings, whatever the server's defaults are: to the session if the
+        /// connection is direct, and otherwise to one transaction. The row that it returns says whether the connection
+        /// is direct, and whether the server is read-only.
         ///
         /// - The timeouts are staggered: a client that vanishes loses its lock before others stop waiting for it, and the
         ///   server ends their wait before their own deadline does.

@@ -43,7 +43,8 @@ struct SQLiteKeychain: Keychain, Erasable {
     }
 
     func write(_ changes: [ItemChange], expecting expectations: [Expectation]) throws -> Bool {
-        // In the index's order, each of its pages is written once. The sort is stable, so an item's last change wins.
+        // The changes are made in the index's order, so that each of its pages is written once. The sort is stable, so
+        // an item's last change wins.
         let ordered = changes.sorted { ($0.name.service, $0.name.account) < ($1.name.service, $1.name.account) }
         return try database.write { connection in
             guard try expectations.allSatisfy({ try connection.data(of: $0.name) == $0.data }) else { return false }

@@ -1,7 +1,7 @@
 /// A lock that threads get in the order in which they asked for it. It suits a lock that is held for long, as around a
 /// commit or a call to a device, where a plain mutex could starve a thread.
 package final class FairLock: Sendable {
-    /// Nil while the lock is free.
+    /// The threads that wait for the lock, first in line first. It is nil while the lock is free.
     private let waiters: Lock<[Promise<Void>]?> = Lock(nil)
 
     package init() {}

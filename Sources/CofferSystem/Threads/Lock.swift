@@ -4,7 +4,8 @@
     import Darwin
 #endif
 
-/// State that threads take turns with, and can wait on. Every other lock between threads is built on this one.
+/// A value that one thread at a time can use, and that threads can wait for a change in. Every other lock between
+/// threads is built on this one.
 ///
 /// It uses a pthread mutex because ThreadSanitizer raises false alarms on `Synchronization.Mutex`. Like the other
 /// generic helpers that every request uses, it is inlinable: unspecialized, they cost a tenth of a signature.

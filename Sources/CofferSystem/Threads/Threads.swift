@@ -33,14 +33,14 @@ package enum ThreadRole: Int, Sendable {
         return try body()
     }
 
-    /// Stops the program if a thread that all others depend on is about to wait for one of them. That is a bug, which
-    /// no input can cause, and would otherwise show as a hang under load.
+    /// Stops the program if the journal's or the server's thread is about to wait for `what`. All other threads depend
+    /// on those two, so such a wait would hang under load. Only a bug can cause it, and no input can.
     package static func requireMayWait(for what: StaticString) {
         precondition(current == .general, "the \(current) thread must not wait for \(what)")
     }
 }
 
-/// A thread that was started. It runs to its end whether or not this is kept.
+/// A thread that was started. The thread runs to its end even if its handle is dropped.
 package final class ThreadHandle {
     private var thread: pthread_t?
 

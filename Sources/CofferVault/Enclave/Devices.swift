@@ -6,17 +6,19 @@ import CofferSecrets
 /// The result of a search for an enclave key.
 enum KeyLocation {
     case found(any Enclave)
-    /// A device answers where the key was made, and does not have it.
+    /// The device in which the key was made is reachable, and does not have it.
     case absent
-    /// That device could not be asked.
+    /// That device could not be reached or unlocked.
     case unknown(CofferError)
 }
 
-/// Reaches keys in devices that the wallet is not on, or that it knows under another spec by now.
+/// Finds keys in devices other than the wallet's own enclave, and in devices whose spec has changed since the key was
+/// made.
 struct Devices {
     let records: RecordStore
 
-    /// Looks for a label in each device of its kind that this machine knows. `open` reaches one of them.
+    /// Looks for the label in each device that this machine knows and that is of the same kind as `origin`. `open`
+    /// connects to one device.
     func location(ofKey label: String, madeIn origin: EnclaveSpec, open: (EnclaveSpec) throws -> any Enclave) throws
         -> KeyLocation
     {
@@ -34,8 +36,8 @@ struct Devices {
         return failure.map(KeyLocation.unknown) ?? .absent
     }
 
-    /// Logs in to a token that the wallet is not on. A token locks after a few wrong PINs, so one that it turns down is
-    /// forgotten.
+    /// Logs in to a token other than the wallet's own enclave, with the PIN that this machine has stored. A token locks
+    /// after a few wrong PINs, so a PIN that it rejects is forgotten.
     func openAttachedToken(_ spec: EnclaveSpec) throws -> any Enclave {
         let advice: Phrase = "\(.givePIN)"
         guard let device = try records.directory.machine().attachedDevices.first(where: { $0.spec == spec }),

@@ -12,7 +12,7 @@ final class EnclaveAccess: Sendable {
         var rejected: (id: String, passphrase: SecretBytes, error: CofferError)?
     }
 
-    /// It is asked again when another process has rotated the enclave key.
+    /// The passphrase is read again when another process has rotated the enclave key.
     let passphrase: Passphrase
     private let directory: WalletDirectory
     private let state: Lock<State>

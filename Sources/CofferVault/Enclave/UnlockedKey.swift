@@ -4,11 +4,12 @@ import CofferRecords
 
 /// An enclave key that is ready to unwrap.
 struct UnlockedKey: Sendable {
-    /// An enclave that has taken its passphrase.
+    /// An open enclave, with the passphrase that opened it.
     struct Source: Sendable {
         let spec: EnclaveSpec
         let enclave: any Enclave
-        /// Gives what was typed without asking again, so that a second key cannot get a mistyped one.
+        /// The passphrase is read once and remembered. If it were asked for again, a typing error could give a second
+        /// key a different one.
         let passphrase: Passphrase
 
         init(_ spec: EnclaveSpec, passphrase: Passphrase, cost: KDFCost) throws {
@@ -19,8 +20,8 @@ struct UnlockedKey: Sendable {
             if spec.needsPassphrase { _ = try self.passphrase.read() }
         }
 
-        /// Refuses a passphrase that is too short, unless the machine's software key has it already: keeping that one
-        /// exposes nothing new, and its wallet must still be able to rotate.
+        /// Refuses a passphrase that is too short for a new key. It is allowed if the machine's software key already
+        /// has it, since keeping it exposes nothing new, and such a wallet must still be able to rotate.
         fileprivate func checkPassphrase(forNewKeyOf machine: Machine) throws {
             do {
                 try spec.checkNewPassphrase(passphrase, cost: machine.cost)
@@ -59,7 +60,8 @@ struct UnlockedKey: Sendable {
         try self.init(handle, in: Source(slot.spec, passphrase: passphrase, cost: machine.cost))
     }
 
-    /// Makes the machine's pending enclave key. Its label is recorded first, so a kill cannot strand it in a device.
+    /// Makes the machine's pending enclave key. Its label is recorded first, so that the key can still be found and
+    /// destroyed if the process is killed.
     static func makePending(in source: Source, directory: WalletDirectory) throws -> UnlockedKey {
         if let machine = try directory.load() { try source.checkPassphrase(forNewKeyOf: machine) }
         var slot = try EnclaveSlot(spec: source.spec, folder: directory.identity(forKeyIn: source.spec))

@@ -43,7 +43,8 @@ struct KeystoreFolder: Sendable {
         (self.names, self.path, self.passwords) = (names, path, passwords)
     }
 
-    /// Reads nothing but a keystore: words in the folder would take its password for their passphrase.
+    /// Accepts only a keystore. A file of BIP-39 words would take the keystore password as its passphrase, and import
+    /// the wrong key.
     func keystore(named name: String) throws -> Keystore {
         try Keystore(file: Self.contents(of: Path.join(path, name)))
     }
@@ -65,7 +66,8 @@ struct KeystoreFolder: Sendable {
         }
     }
 
-    /// Leaves out only what systems put into a folder unasked. Anything else could be a key, and must not go unnoticed.
+    /// Lists the folder, without hidden files and those that Windows adds. Any other file could be a key, so it is
+    /// listed even if it does not look like one.
     private static func names(in folder: String) throws -> [String] {
         try Path.names(in: folder).filter {
             !$0.hasPrefix(".") && !["thumbs.db", "desktop.ini"].contains($0.lowercased())

@@ -34,7 +34,8 @@ struct Envelope: Equatable, Sendable {
         ]
     }
 
-    /// The plaintext; nil if the ciphertext is at fault, and an error if the enclave is.
+    /// Decrypts an envelope. Returns nil if the ciphertext is damaged or is for another key, and throws if the enclave
+    /// fails.
     static func open(_ ciphertext: [UInt8], with enclaveKey: any EnclaveKey) throws -> SecretBytes? {
         do {
             return try algorithm.decryptSecret(ciphertext, on: .p256, agree: enclaveKey.agree)
@@ -71,7 +72,8 @@ extension KeyRecord {
         return try KeySecret(plaintext: plaintext, headerCount: header.count)
     }
 
-    /// Unwraps the key and checks it against its public key, for when no signature will do that.
+    /// Unwraps the key and checks it against its public key. Signing does not need this, because verifying the
+    /// signature proves the same.
     @discardableResult
     func prove(with enclaveKey: UnlockedKey, walletID: [UInt8]) throws -> KeySecret {
         let secret = try unwrap(with: enclaveKey, walletID: walletID)
@@ -81,7 +83,8 @@ extension KeyRecord {
         return secret
     }
 
-    /// Opens a new envelope, which is done before any is stored.
+    /// Throws unless a new envelope opens to `secret`. Call it before storing the envelope, so that a fault in memory
+    /// cannot lose the key.
     func check(opensTo secret: KeySecret, with enclaveKey: UnlockedKey, walletID: [UInt8]) throws {
         guard try unwrap(with: enclaveKey, walletID: walletID).equals(secret) else {
             throw CofferError(
@@ -89,7 +92,8 @@ extension KeyRecord {
         }
     }
 
-    /// Leaves an envelope for each of `enclaveKeys`, and for no other. `secret` is asked for only if one is lacking.
+    /// Leaves the record with one envelope for each of `enclaveKeys`, and no others. `secret` is called only if an
+    /// envelope has to be made.
     mutating func wrap(for enclaveKeys: [EnclaveKeyEntry], walletID: [UInt8], secret: () throws -> KeySecret) throws {
         var unwrapped: KeySecret?
         envelopes = try enclaveKeys.map { entry in

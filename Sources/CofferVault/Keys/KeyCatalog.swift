@@ -5,13 +5,14 @@ import CofferStorage
 
 /// Looks keys up, and unwraps none. In a client's snapshot, only the keys that its rules name exist.
 ///
-/// The manifest does not list plain keys, and a MAC cannot show that an item is gone. The journal can: each key's making
-/// is an entry, found by its name and version. So a lost key is `damaged`, and its name is not given to another.
+/// The manifest lists only keys that were rotated, disabled or deleted, and a MAC cannot show that an item is missing.
+/// But the making of each key is a journal entry, tagged with its name and version. So a key whose item has vanished is
+/// reported as `damaged`, and its name is not given to another key.
 package struct KeyCatalog: Sendable {
     let records: RecordStore
     let journal: CheckedJournal
 
-    /// Hands over the newest version of every key, or all versions, in bounded memory.
+    /// Calls `body` with the newest version of every key, or with all versions, in bounded memory.
     package func forEachKey(allVersions: Bool, as principal: Principal, _ body: (Key) throws -> Void)
         throws
     {
@@ -75,7 +76,8 @@ package struct KeyCatalog: Sendable {
             ? found : found.filter { $0.0.key.state == .active } + found.filter { $0.0.key.state != .active }
     }
 
-    /// Nil for a descriptor, a key that was deleted, and one that a stopped command never stored.
+    /// The holder's key. It is nil for a descriptor, for a deleted key, and for a key that an interrupted command never
+    /// stored.
     package func record(heldBy holder: Holder, in snapshot: Snapshot) throws -> KeyRecord? {
         guard let reference = holder.key, let version = reference.version,
             let record = try record(named: reference.name, version: version, in: snapshot)
@@ -89,7 +91,7 @@ package struct KeyCatalog: Sendable {
         guard manifest.histories[name] == nil else { return true }
         let reference = "\(name)@\(version)"
         let entry = try journal.entries(tagged: [TagSpace.key.tag(Array(reference.utf8))])[0]
-        // Another process may have made it since the first look.
+        // Read the item again, since another process may have made the key after the caller looked for it.
         return try entry?.key == name && records.keychain.read(ItemKind.key.name(reference)) == nil
     }
 }

@@ -8,7 +8,7 @@ import CofferSecrets
 
 /// A key in the clear on its way into the wallet, with all that will be recorded about it.
 struct KeyDraft: Sendable {
-    /// How many drafts to store at once: few commits, and little secret memory.
+    /// How many drafts to store at once. A larger batch would need fewer commits, but more secret memory.
     static let batchSize: Int = 1024
 
     let name: String
@@ -27,7 +27,8 @@ struct KeyDraft: Sendable {
         self.isExportable = isExportable
         self.isCompressed = isCompressed
         publicKey = try secret.key.publicKey()
-        // Hex and WIF both fit in a name, which is stored in the clear for ever.
+        // A key in hex or WIF is also a valid name. Refuse that mistake, because names are stored in the clear for
+        // ever.
         if name.utf8.count > 50, let twin = try? ImportedKey(file: SecretBytes(copying: name.utf8), password: nil),
             try twin.secret.equals(secret)
         {

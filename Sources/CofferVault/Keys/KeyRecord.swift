@@ -17,7 +17,7 @@ package struct KeyRecord: Record {
     package var content: JSON {
         [
             "name": .string(key.name), "version": .integer(key.version), "kind": .string(key.kind.rawValue),
-            // Uncompressed, since every request reads it and the compressed form costs a square root.
+            // The key is stored uncompressed, since every request parses it and decompressing costs a square root.
             "publicKey": .string(key.publicKey.uncompressed.hex), "fingerprint": .string(key.fingerprint.description),
             "ethereumAddress": .string(key.ethereumAddress.bytes.hex), "exportable": .bool(key.isExportable),
             "compressed": .bool(key.isCompressed), "generation": .integer(generation),

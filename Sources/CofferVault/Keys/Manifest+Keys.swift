@@ -2,7 +2,8 @@ import CofferEncoding
 import CofferRecords
 
 extension Manifest {
-    /// The record with its key's state; nil for one that a stopped command left half made or half deleted.
+    /// The record, with the state that the manifest gives its key. It is nil if an interrupted command left the key
+    /// half made or half deleted.
     package func applied(to record: KeyRecord) throws -> KeyRecord? {
         let history = history(of: record.key.name)
         guard !history.deleted.contains(record.key.version) else {

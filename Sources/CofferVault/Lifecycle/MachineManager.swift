@@ -69,7 +69,7 @@ package struct MachineManager: Sendable {
         try records.snapshot().manifest.enclaveKeys.map(\.key)
     }
 
-    /// The same, with what helps to tell whose each is.
+    /// The enclave keys, each with its host's name and whether it is this machine's.
     package func enclaveKeyHolders() throws -> [(key: EnclaveKeyInfo, host: String?, isOwn: Bool)] {
         let snapshot = try records.snapshot()
         return snapshot.manifest.enclaveKeys.map { ($0.key, $0.host, snapshot.isOwn($0)) }
@@ -77,10 +77,12 @@ package struct MachineManager: Sendable {
 
     /// Takes another machine's enclave key, or the recovery key, out of the wallet, and removes its envelopes.
     ///
-    /// Returns the ids that went: two if that machine was rotating, and none if the key was retired already. It is
-    /// `refused` if the machine has gone on to another key, since retiring this one would not stop it.
+    /// Returns the ids of the keys that were retired: two if that machine was in the middle of a rotation, and none if
+    /// the key was retired already. It is `refused` if the machine has since rotated to another key, because retiring
+    /// the old one would not lock the machine out.
     ///
-    /// The only recovery key is `refused` too, unless the wallet is to go on `withoutRecovery`, and so without backups.
+    /// Retiring the only recovery key is `refused` too, unless `withoutRecovery` is set. The wallet can then make no
+    /// backups.
     ///
     /// It does not take back what its holder could read before: after a leak, make a new wallet and move the funds.
     @discardableResult
@@ -106,7 +108,7 @@ package struct MachineManager: Sendable {
             return ids
         }
         try journal.writeOwedEntries()
-        // Even if it was retired already: a stopped run may have left its envelopes.
+        // This runs even if the key was retired already, because an interrupted run may have left its envelopes.
         try rewrapper.rewrapKeys(progress: progress) { throw $0 }
         try records.keychain.scrub()
         return ids
@@ -136,7 +138,7 @@ extension Snapshot {
         manifest.enclaveKey(enclaveKeyID)?.sharesMachine(with: entry) == true
     }
 
-    /// Nil if the key is retired, and its machine with it.
+    /// The entry to retire, or nil if the key is retired already and its machine has no newer one.
     fileprivate func entry(toRetire id: String) throws -> EnclaveKeyEntry? {
         if let entry = manifest.enclaveKey(id) {
             guard isOwn(entry) else { return entry }

@@ -11,7 +11,7 @@ package final class ThrowawayVault: Sendable {
     package let vault: Vault
     private let folder: String
 
-    /// `pin` is asked for only by a token, whose PIN is not ours to choose.
+    /// `pin` is read only for a PKCS#11 token. Any other enclave gets a random passphrase.
     package init(enclave: EnclaveSpec, keychain: KeychainSpec, pin: Passphrase) throws {
         let folder = try Path.makeTemporaryFolder()
         do {
@@ -27,8 +27,8 @@ package final class ThrowawayVault: Sendable {
         self.folder = folder
     }
 
-    /// Forgets every key and all that was recorded about it, so that one use cannot affect the next. Returns a name for the next key,
-    /// since the journal remembers the old ones.
+    /// Removes every key and all that was recorded about it, so that one use cannot affect the next. Returns a fresh
+    /// name for the next key, since the journal remembers the old names.
     package func empty() throws -> String {
         let names = try ItemKind.allCases.filter { $0 != .manifest }.flatMap {
             try vault.records.keychain.list(service: $0.service, after: "", limit: 1 << 20).map(\.name)
@@ -37,7 +37,7 @@ package final class ThrowawayVault: Sendable {
         return "fixture-\(try vault.journal.head().sequence)"
     }
 
-    /// Removes the enclave key, the items and the folder. Each is tried, whatever became of the one before.
+    /// Removes the enclave key, the items and the folder. Each step is tried even if an earlier one failed.
     package func destroy() throws {
         let results = [
             Result {

@@ -12,7 +12,8 @@ package struct JoinRequest: Sendable {
     /// The machine's host name.
     package let host: String
 
-    /// It has no MAC, since a joining machine has no authentication key yet.
+    /// The name of the item that holds a request. That item has no MAC, since a joining machine has no authentication
+    /// key yet.
     static func name(_ id: String) -> ItemName { ItemName(service: "coffer.request", account: id) }
 }
 
@@ -35,7 +36,9 @@ extension Vault {
             guard let machine = try directory.load(), machine.stage == .joining, machine.walletID == fresh.walletID,
                 machine.keychain == fresh.keychain
             else {
-                // A journal alone is what a wallet on another keychain leaves when it loses its machine's file.
+                // Refuse a folder that holds another wallet. A journal file alone is allowed: it is what remains when a
+                // wallet in the Secret Service or Apple's keychain loses its machine file, and joining is how to repair
+                // that.
                 if try directory.load() != nil || directory.holdsEmbeddedKeychain() { try creation.vacancy() }
                 return nil
             }
@@ -44,7 +47,7 @@ extension Vault {
         _ = try unfinished()
         try creation.prepareFolder()
         return try directory.exclusively {
-            // The journal of a keychain that holds none lies beside the wallet, and must be made here.
+            // The Secret Service and Apple's keychain hold no journal, so its file is made in the folder now.
             let storage = try directory.storage(for: fresh, create: options.keychain.kind != .sqlite)
             guard try storage.keychain.read(Manifest.name) != nil else {
                 throw CofferError(

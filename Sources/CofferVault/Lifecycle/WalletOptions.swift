@@ -16,7 +16,8 @@ public struct WalletOptions: Sendable {
     /// What a guess at the software enclave's passphrase costs. Rotations keep it.
     public var kdfCost: KDFCost
 
-    /// Nil where the caller chose none. A restore takes a default only if the wallet had that kind.
+    /// The enclave that the caller named, or nil if it named none. A restore falls back on a default only if the
+    /// backed-up wallet used that same kind.
     private(set) var namedEnclave: EnclaveSpec?
     private(set) var namedKeychain: KeychainSpec?
 

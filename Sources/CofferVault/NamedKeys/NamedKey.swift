@@ -59,7 +59,8 @@ public struct NamedKey: Hashable, Sendable {
     }
 }
 
-/// A named key's item. It is written once before the key is made, so that a kill cannot strand the key in a device.
+/// A named key's item. It is first written before the key is made, so that the key can still be found and destroyed if
+/// the process is killed.
 struct NamedKeyRecord: Revocable {
     let account: String
     let purpose: NamedKey.Purpose

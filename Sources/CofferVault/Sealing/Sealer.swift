@@ -6,7 +6,8 @@ import CofferSystem
 
 /// Where a `Sealer` keeps its one record: an enclave key's handle and a salt, which are worthless without the enclave.
 public protocol SealerStore: Sendable {
-    /// The record. Return nil only if there surely is none, and throw if in doubt: nil makes a new key.
+    /// Returns the record. Return nil only if there is certainly none, and throw if in doubt: after nil the sealer
+    /// makes a new key, which cannot open what the old one sealed.
     func read() throws -> [UInt8]?
     /// Stores the record durably and returns true, unless there is one already. If it throws, the next `read` must show
     /// whether the record was stored.
@@ -52,7 +53,7 @@ public final class Sealer: Sealing, Sendable {
     private let store: any SealerStore
     private let opened: Lock<Opened?> = Lock(nil)
 
-    /// Reaches neither the enclave nor the store yet.
+    /// Makes a sealer. The enclave and the store are not used until the first call.
     public init(
         enclave: EnclaveSpec = .software, passphrase: Passphrase, kdfCost: KDFCost = .standard, store: any SealerStore
     ) {
@@ -72,7 +73,7 @@ public final class Sealer: Sealing, Sendable {
         return bytes
     }
 
-    /// Derived for each use, so that it lives no longer than the call.
+    /// The key is derived anew for each call, so that it is in memory no longer than the call lasts.
     private func symmetricKey(mayMakeKey: Bool) throws -> SymmetricKey {
         let (key, salt) = try opened.withLock { opened in
             let found = try opened ?? open(mayMakeKey: mayMakeKey)
@@ -102,7 +103,7 @@ public final class Sealer: Sealing, Sendable {
         return (try enclave.openKey(slot.handle()), salt)
     }
 
-    /// Leaves no key in a device that the store surely has no record of.
+    /// Makes the enclave key and stores its record. If the record is certainly not stored, the key is destroyed again.
     private func makeKey(in enclave: any Enclave) throws {
         let salt = try randomBytes(32)
         var slot = try EnclaveSlot(spec: spec)
@@ -115,7 +116,7 @@ public final class Sealer: Sealing, Sendable {
             if (try? storeHoldsKey(label: slot.label)) == false { try? enclave.destroyKey(label: slot.label) }
             throw error
         }
-        // Of two first uses at once, the one whose record was not stored takes the other's key.
+        // Another process stored its record first. Its key is the one to use, so ours is destroyed.
         if !isAdded { try enclave.destroyKey(label: slot.label) }
     }
 

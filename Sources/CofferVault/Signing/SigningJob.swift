@@ -6,12 +6,12 @@ import CofferPolicy
 package struct SigningJob<Output: Sendable>: Sendable {
     /// The signatures that one version of a key is to make.
     package typealias Part = (record: KeyRecord, requests: [DigestRequest])
-    /// Gives the result, and the hash by which the journal knows it.
+    /// Builds the result from the signatures, and returns it with the hash that its journal entry records.
     package typealias Assembly = @Sendable (_ signatures: [[Signature]]) throws -> (output: Output, hash: String)
 
     package let subject: RequestSubject
     let parts: [Part]
-    /// Puts verified signatures in place. They come in the order of the parts and their requests.
+    /// It is called with verified signatures, in the order of the parts and of their requests.
     let assemble: Assembly
 
     package init(
