@@ -27,7 +27,12 @@ extension Wallet {
 
     /// Signs a SHA-256 digest. The signature is verified before it is returned.
     public func sign(_ digest: Digest32, withNamedKey name: String) throws -> P256Signature {
-        try vault.namedKeys.sign(digest, withNamedKey: name)
+        try engine.authorizeChange(
+            JournalAction.p256Sign.granting([
+                "key": .string(namedKey(name).name), "sha256": .string(digest.description),
+            ]),
+            as: .operator)
+        return try vault.namedKeys.sign(digest, withNamedKey: name)
     }
 
     /// Decrypts what `SecKeyCreateEncryptedData` or `NISTPublicKey.encrypt` made for a named key.

@@ -26,13 +26,18 @@ extension CommandTable {
             ]),
         Section("Sealing", [.seal, .unseal]),
         Section("Clients", [.clientAdd, .clientList, .clientRevoke, .clientRotate]),
-        Section("People", [.userAdd, .userList, .userRemove, .freeze, .unfreeze]),
+        Section("People", [.userAdd, .userList, .userRemove, .quorumSet, .quorumShow, .freeze, .unfreeze]),
         Section("Policy", [.policySet, .policyShow, .policyHistory, .policyUsage, .policyTest]),
         Section(
             "Address lists",
             [.addressListSet, .addressListAdd, .addressListRemove, .addressListShow, .addressListDelete]),
         Section("Service", [.serve]),
-        Section("Requests", [.requestList, .requestShow, .requestSpeedUp, .requestCancel, .requestResume]),
+        Section(
+            "Requests",
+            [
+                .requestList, .requestShow, .requestApprove, .requestReject, .requestSpeedUp, .requestCancel,
+                .requestResume,
+            ]),
         Section("Journal", [.journalList, .journalHead, .journalVerify, .journalReindex]),
         Section("Fixtures", [.fixturesRun, .fixturesRecord]),
         Section("Help", [.manual, .completions]),

@@ -18,6 +18,7 @@ package final class Engine: RequestEngine {
         authenticator = Authenticator(
             records: vault.records, journal: vault.journal, uses: ClientUses(in: vault.records))
         limits = Limits(journal: vault.journal)
+        vault.journal.fold(into: OpenRequests())
         outbox = Outbox(vault)
         lists = AddressLists(in: vault.records)
     }

@@ -12,6 +12,8 @@ package final class RequestContext {
     var hasReadManifest: Bool = false
     /// For a speed-up, a cancellation or the filling of a gap, the id of the send whose nonce it takes.
     var replacedRequest: String?
+    /// The idempotency key that the request came with.
+    var keyClaim: KeyClaim?
     /// Told how far a long request has got.
     package var progress: ProgressHandler?
 

@@ -42,6 +42,7 @@ package struct JournalAction: Hashable, Sendable {
     package static let enclaveRotate: JournalAction = JournalAction("enclave.rotate")
     package static let enclaveApprove: JournalAction = JournalAction("enclave.approve")
     package static let enclaveRetire: JournalAction = JournalAction("enclave.retire")
+    package static let recoveryReplace: JournalAction = JournalAction("recovery.replace")
 
     package static let p256Attach: JournalAction = JournalAction("p256.attach")
     package static let p256Sign: JournalAction = JournalAction("p256.sign")
@@ -64,4 +65,13 @@ package struct JournalAction: Hashable, Sendable {
     package static let quorumSet: JournalAction = JournalAction("quorum.set")
     package static let walletFreeze: JournalAction = JournalAction("wallet.freeze")
     package static let walletUnfreeze: JournalAction = JournalAction("wallet.unfreeze")
+
+    /// A change was asked for, and waits for approval.
+    package static let requestOpen: JournalAction = JournalAction("request.open")
+    package static let requestApprove: JournalAction = JournalAction("request.approve")
+    package static let requestReject: JournalAction = JournalAction("request.reject")
+    /// A change has used up its approval. The change's own entries follow.
+    package static let requestUse: JournalAction = JournalAction("request.use")
+    /// Only in a payload: several transactions that are approved together.
+    package static let batch: JournalAction = JournalAction("batch")
 }

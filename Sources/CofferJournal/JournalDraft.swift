@@ -58,6 +58,7 @@ package struct JournalDraft: Sendable {
     package func markingLoss() -> JournalDraft {
         var draft = self
         draft.tags.append(Self.lossTag)
+        draft.annotations.append(JSON.Member("followsLoss", true))
         return draft
     }
 

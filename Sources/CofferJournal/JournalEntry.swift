@@ -112,13 +112,17 @@ public struct JournalEntry: Sendable {
         try StoredFormat.read("journal entry \(head.sequence)", content, body)
     }
 
+    /// Whether the entry records that entries before it were lost.
+    package var followsLoss: Bool { content["followsLoss"] != nil }
+
     /// Whether the entry itself lists this tag. The store's index could lead any tag to any entry.
     package func has(_ tag: JournalTag) -> Bool { content["tags"]?.array?.contains(.string(tag.hex)) == true }
 
     /// The members that chain entries and count limits, and say nothing of what was done.
     private static let bookkeeping: Set<String> = [
         "format", "previous", "generation", "time", "clock", "checkpoint", "commit", "commitEnd", "ledger", "group",
-        "tags", "skew", "record", "receipt", "result", "nonces", "outbox", "windows",
+        "tags", "skew", "record", "receipt", "result", "nonces", "outbox", "opens", "closes", "openRequests",
+        "followsLoss", "windows",
     ]
 
     /// The entry as `journal list --json` prints it: the six fields that every entry has, and then its own.

@@ -19,7 +19,7 @@ extension Policy {
         /// Requests, of which each call of a Safe is one.
         case requests
 
-        init(_ coin: EthereumCoin) {
+        package init(_ coin: EthereumCoin) {
             self = coin == .ether ? .ether : .coin(coin.symbol)
         }
 

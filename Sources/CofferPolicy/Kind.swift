@@ -29,7 +29,7 @@ extension Policy {
 
         /// The fields that have a meaning in a rule of this kind, besides `name`, `clients` and `allow`.
         var fields: [String] {
-            let signing = ["keys", "limit"]
+            let signing = ["keys", "limit", "approval"]
             let spending = signing + ["maxAmount", "maxFee", "feeLimit"]
             let transaction = spending + ["chainIds", "maxBytes"]
             return switch self {
@@ -43,7 +43,7 @@ extension Policy {
             case .bitcoinSpend: spending + ["network", "to", "maxOutput"]
             case .digest: signing
             case .createKeys, .deriveAddresses: ["keys"]
-            case .editLists: ["lists"]
+            case .editLists: ["lists", "approval"]
             }
         }
 

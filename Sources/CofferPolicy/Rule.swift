@@ -16,8 +16,9 @@ extension Policy {
         package let asset: Asset?
         /// Nil for any chain, and for a kind of request that has none.
         package let chainIDs: Set<UInt256>?
-        /// Those of `limit`, `feeLimit` and `where`. All must have room.
+        /// Those of `limit`, `feeLimit` and `where`, which must all have room, and the budget of `approval`.
         package private(set) var limits: [Limit]
+        package let approval: ApprovalTerms?
         let conditions: [any Condition]
         /// The rule as it was written, so that it is shown in its author's own units.
         var json: JSON
@@ -34,11 +35,13 @@ extension Policy {
             keys =
                 try kind == .editLists ? [] : fields.required("keys").some { try $0.parsed(by: NamePattern.init(key:)) }
             conditions = try kind.conditions.map { try $0.init(terms) }
+            approval = try fields["approval"].map { try ApprovalTerms($0, asset: terms.asset) }
             limits = try fields["limit"].map { try Limit.list(in: $0, of: .amount, in: terms.asset) } ?? []
             if let feeLimit = fields["feeLimit"], feeLimit.value != "none" {
                 limits += try Limit.list(in: feeLimit, of: .fee, in: terms.coin)
             }
             limits += content?.filters.flatMap(\.limits) ?? []
+            if let budget = approval?.budget { limits.append(budget) }
         }
 
         /// Whether two rules are written alike.
@@ -71,6 +74,9 @@ extension Policy {
             let sets = [condition(RecipientCondition.self)?.recipients] + filters.map(\.allowed?.addresses)
             return (sets.compactMap { $0 }, filters.compactMap(\.excluded?.addresses))
         }
+
+        /// The signatures in `functions`, as they were written.
+        package var functions: [String] { json["functions"]?.array?.compactMap(\.string) ?? [] }
 
         /// The lists that the rule lets a client edit.
         package var editedLists: [NamePattern] { condition(ListCondition.self)?.names ?? [] }

@@ -88,7 +88,7 @@ private struct BareRequest: SigningRequest {
         let job = SigningJob(JournalAction("test"), intent: .createKey, parts: [(record, [request])]) {
             ($0[0][0].signer(of: digest), digest.description)
         }
-        return SigningPlan(jobs: [job])
+        return SigningPlan(jobs: [job], payload: { RequestPayload(json: ["action": "test"]) })
     }
 }
 

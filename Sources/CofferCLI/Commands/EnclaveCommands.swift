@@ -38,11 +38,19 @@ extension Command {
             """
     ) { call in
         let recoveryFile = try call.newFile(.recoveryOut)
+        let enclave = try call.parsed(.newEnclave, by: EnclaveSpec.init)
         let report = try Vault.rotateEnclaveKey(
             folder: call.walletFolder(), passphrase: call.passphrase,
-            to: call.parsed(.newEnclave, by: EnclaveSpec.init),
+            to: enclave,
             newPassphrase: call.has(askNewPassphrase) ? .typedTwice : call.passphrase(inFile: newPassphraseFile),
-            recoveryFile: recoveryFile, progress: call.output.progress("Rewrapping"))
+            recoveryFile: recoveryFile, progress: call.output.progress("Rewrapping")
+        ) { vault in
+            // A new passphrase gives nobody more. A recovery key does, and so may an enclave that keys can be copied from.
+            guard recoveryFile != nil || enclave != nil else { return }
+            let action: JournalAction = recoveryFile == nil ? .enclaveRotate : .recoveryReplace
+            let terms = JSON.members(["newEnclave": enclave.map { .string($0.description) }])
+            try Engine(vault).authorizeChange(action.granting(terms), as: .operator)
+        }
         call.output.print(report, json: report.enclaveKey.json)
         if call.has(askNewPassphrase) || call.has(newPassphraseFile) {
             call.output.remark("only the new passphrase opens the wallet now: update every passphrase file")
@@ -99,6 +107,10 @@ extension Command {
         ])
         if call.has(dryRun) { return call.output.print(trust, json: json) }
         if !call.output.isJSON { for line in trust.split(separator: "\n") { call.output.log(String(line)) } }
+        try wallet.engine.authorizeChange(
+            JournalAction.enclaveApprove.granting([
+                "enclaveKey": .string(key.id), "saysItIs": .string("\(key.kind), on \(request.host)"),
+            ]), as: .operator)
         try wallet.vault.machines.approve(request, progress: call.output.progress("Rewrapping"))
         call.output.print(
             "Approved the \(key.kind) enclave key \(key.id), of a machine that calls itself \(request.host.quoted)",

@@ -39,18 +39,13 @@ extension Command {
     static let policyHistory: Command = Command(
         "policy history", summary: "List every policy that was set",
         details: "`policy show --at SEQUENCE` prints one of them. With --json, each comes in full.",
-        example: "coffer policy history"
+        parameters: Parameter.remote, example: "coffer policy history"
     ) { call in
-        let versions = try call.wallet().policyHistory()
-        try call.output.list(["SEQUENCE", "TIME", "BY", "RULES", "SHA-256"]) { listing in
-            for json in versions.map(\.entry.json) {
-                let cells = ["sequence", "time", "user", "rules", "sha256"].map {
-                    json[$0].map { $0.string ?? $0.description } ?? ""
-                }
-                try listing.add(cells, json: json)
-            }
+        let versions = try call.answer(to: Report.policyHistory) { try $0.get("/v1/policy/history") }
+        let count = try call.output.list(["SEQUENCE", "TIME", "BY", "RULES", "SHA-256"], of: versions) {
+            ["sequence", "time", "user", "rules", "sha256"].map($0.cell)
         }
-        if versions.isEmpty { call.output.remark("no policy has been set") }
+        if count == 0 { call.output.remark("no policy has been set") }
     }
 
     private static let windows: [(partition: Policy.Partition, option: Parameter)] = Policy.Partition.allCases.map {

@@ -24,7 +24,7 @@ extension Command {
                 asked.cursor = page.next
             } while asked.cursor != nil
         }
-        try call.output.list(["ID", "CREATED", "CLIENT", "KEY", "STATE", "HASH"]) { listing in
+        try call.output.list(["ID", "CREATED", "CLIENT", "KEY", "STATE", "HASH OR SUMMARY"]) { listing in
             try forEachRequest { try listing.add(cells(ofRequest: $0), json: $0) }
         }
     }
@@ -33,8 +33,7 @@ extension Command {
         "request show", summary: "Show a request, and what became of it", parameters: [requestID] + Parameter.remote,
         example: "coffer request show 7c0f5a9e41d2b86f3a1e90c4d75b2e68"
     ) { call in
-        let id = try call.value(requestID)
-        call.output.print(request: try call.service()?.get(path(ofRequest: id)) ?? call.wallet().request(id).json)
+        call.output.print(request: try call.request(call.value(requestID)))
     }
 
     static let requestSpeedUp: Command = replacing(
@@ -84,20 +83,41 @@ extension Command {
     private static func cells(ofRequest json: JSON) -> [String] {
         var json = json
         if json["stuck"]?.string != nil { json["state"] = "sent (stuck)" }
+        if json["hash"]?.string == nil { json["hash"] = json["summary"] }
         return ["id", "created", "client", "key", "state", "hash"].map(json.cell)
     }
 }
 
+extension Invocation {
+    func request(_ id: String) throws -> JSON {
+        try service()?.get(Command.path(ofRequest: id)) ?? wallet().request(id).json
+    }
+}
+
 extension Output {
-    /// One line for each member that has a value, with those of the intent among them.
+    /// One line for each member that has a value, with those of the intent among them, and then any statement.
     func print(request json: JSON) {
-        let own = json.memberList.filter { $0.name != "intent" }
+        var shown = json
+        shown["approvals"] = json["approvals"]?.array.map {
+            .strings($0.map { "\($0.cell("user")), at \($0.cell("time"))" })
+        }
+        shown["rejection"] = json["rejection"]?["user"]
+        shown["needs"] = json["needs"]?.array.map { needs in
+            .strings(
+                needs.map {
+                    "\($0.cell("quorum")) of \($0["rule"]?.string.map { "the approvers of \($0)" } ?? "the admins")"
+                })
+        }
+        let inStatement = ["statement", "payload", "wallet", "maxFee", "expires", "summary", "warnings", "difference"]
+        let own = shown.memberList.filter { $0.name != "intent" && !inStatement.contains($0.name) }
         let intent = json["intent"]?.memberList.filter { json[$0.name] == nil } ?? []
         let rows = (own + intent).filter { $0.value != .null && $0.value != [] }.flatMap { member in
             (member.value.array ?? [member.value]).enumerated().map {
                 [$0 == 0 ? member.name : "", $1.string ?? $1.description]
             }
         }
-        print(Columns.text(rows), json: json)
+        let statement = json["statement"]?.string?.dropLast().split(separator: "\n", omittingEmptySubsequences: false)
+        let below = statement.map { "\n\n" + $0.map { String($0).printable }.joined(separator: "\n") }
+        print(Columns.text(rows) + (below ?? ""), json: json)
     }
 }

@@ -38,12 +38,14 @@ package struct PSBTRequest: SigningRequest {
             let signed = try plan.assemble(signatures)
             return (signed, signed.transactionID)
         }
-        return SigningPlan(jobs: [job]) { [accounts = review.map(keys.unrecorded(matchedIn:)) ?? []] in
+        let payload: @Sendable () -> RequestPayload = { [name = keys.records[0].key.name, intent = plan.intent] in
+            RequestPayload(intent, of: psbt, key: name)
+        }
+        return SigningPlan(jobs: [job], payload: payload) {
+            [accounts = review.map(keys.unrecorded(matchedIn:)) ?? []] in
             try vault.records.recordChange(of: plan.intent, signedBy: job.subject.keys)
             // The account records only save later sessions, so no signature is lost for want of them.
             try? vault.accounts.recordAccounts(accounts)
-        } payload: {
-            RequestPayload(plan.intent, key: keys.records[0].key.name)
         }
     }
 }
@@ -78,6 +80,11 @@ package struct BitcoinMessageRequest: SigningRequest {
         let job = SigningJob(.bitcoinSignMessage, intent: intent, parts: [(record, [plan.request])]) { signatures in
             (BitcoinMessageSignature(plan.assemble(signatures[0][0]), by: address), plan.request.digest.description)
         }
-        return SigningPlan(jobs: [job]) { try? context.vault.accounts.recordAccounts(branch.unrecorded) }
+        let payload: @Sendable () -> RequestPayload = { [digest = plan.request.digest] in
+            RequestPayload(message, digest: digest, by: address)
+        }
+        return SigningPlan(jobs: [job], payload: payload) {
+            try? context.vault.accounts.recordAccounts(branch.unrecorded)
+        }
     }
 }

@@ -12,6 +12,9 @@ package struct JSONChange: Request {
     /// The changes that an admin can ask a service for.
     package enum Action: String, CaseIterable, Sendable {
         case setPolicy = "policy.set"
+        case setList = "list.set"
+        case editList = "list.edit"
+        case deleteList = "list.delete"
         case addClient = "client.add"
         case rotateClient = "client.rotate"
         case revokeClient = "client.revoke"
@@ -21,16 +24,21 @@ package struct JSONChange: Request {
         case enableKey = "key.enable"
         case deleteKey = "key.delete"
         case unfreeze = "wallet.unfreeze"
+        case setQuorum = "quorum.set"
         case resumeSends = "request.resume"
 
         /// The members that it takes beside `action`.
         package var fields: [String] {
             switch self {
             case .setPolicy: ["policy"]
+            case .setList: ["name", "addresses"]
+            case .editList: ["name", "add", "remove"]
+            case .deleteList: ["name"]
             case .addClient: ["name", "certificate", "expires"]
             case .rotateClient: ["name", "grace", "expires"]
             case .revokeClient, .removeUser: ["name"]
             case .addUser: ["name", "role", "sshKeys"]
+            case .setQuorum: ["quorum"]
             case .disableKey, .enableKey: ["key"]
             case .deleteKey: ["key", "withoutBackup"]
             case .unfreeze, .resumeSends: []
@@ -56,6 +64,9 @@ package struct JSONChange: Request {
         func time(_ name: String) throws -> Duration? {
             try fields[name].map { .seconds(try $0.parsed(by: Period.init(parsing:)).seconds) }
         }
+        func addresses(_ field: JSONField?) throws -> [ListedAddress] {
+            try field?.map { try $0.parsed(by: ListedAddress.init(parsing:)) } ?? []
+        }
         func named(_ member: String, _ value: JSON) throws -> JSON {
             ["name": .string(try text("name")), member: value]
         }
@@ -65,6 +76,15 @@ package struct JSONChange: Request {
             let policy = try Policy(json: JSONField(fields.required("policy").value))
             try context.perform(SetPolicyRequest(policy))
             return ["rules": .integer(policy.rules.count), "warnings": .strings(try context.engine.policyWarnings())]
+        case .setList:
+            let edit = try ListEdit(setting: text("name"), to: addresses(fields.required("addresses")))
+            return try context.perform(EditListRequest(edit)).json
+        case .editList:
+            let edit = try ListEdit(text("name"), add: addresses(fields["add"]), remove: addresses(fields["remove"]))
+            return try context.perform(EditListRequest(edit)).json
+        case .deleteList:
+            try context.perform(DeleteListRequest(name: text("name")))
+            return try named("deleted", true)
         case .addClient:
             let request = try AddClientRequest(
                 name: text("name"), certificate: fields["certificate"].map { try Digest32(bytes: $0.hex(count: 32)) },
@@ -85,6 +105,10 @@ package struct JSONChange: Request {
         case .removeUser:
             try context.perform(RemoveUserRequest(name: text("name")))
             return try named("removed", true)
+        case .setQuorum:
+            let quorum = Int(try fields.required("quorum").integer(UInt16.self))
+            try context.perform(SetQuorumRequest(quorum))
+            return ["quorum": .integer(quorum)]
         case .disableKey:
             let references = try context.perform(KeyStateRequest.disable(text("key")))
             var answer = try context.describeKey(references[0], state: "disabled")

@@ -43,7 +43,8 @@ package struct ExportKeyRequest: ChangeRequest {
     }
 
     package func grant(in context: RequestContext) throws -> JSON? {
-        try JournalAction.keyExport.granting(["key": context.version(named: reference)])
+        try context.vault.keys(for: context.principal).checkExport(of: reference, password: password)
+        return try JournalAction.keyExport.granting(["key": context.version(named: reference)])
     }
 
     package func apply(in context: RequestContext) throws -> String {

@@ -56,6 +56,14 @@ package struct ListEdit: Sendable {
 
     var action: JournalAction { replaces ? .listSet : .listEdit }
 
+    /// The edit as a service takes it.
+    package var change: JSONChange {
+        let (added, removed) = (JSON.strings(add.map(\.description)), JSON.strings(remove.map(\.description)))
+        return replaces
+            ? JSONChange(.setList, ["name": .string(name), "addresses": added])
+            : JSONChange(.editList, ["name": .string(name), "add": added, "remove": removed])
+    }
+
     /// What is asked for: the addresses or, if they are many, their number and the SHA-256 of their stored forms.
     var terms: JSON {
         func named(_ addresses: [ListedAddress]) -> JSON {
@@ -147,19 +155,33 @@ package struct PatchListRequest: Request {
 
     package func perform(in context: RequestContext) throws -> AddressListSummary {
         guard context.principal.client != nil else { return try context.perform(EditListRequest(edit)) }
-        let intent = Intent.editList(name: edit.name)
-        return try RequestSubject(.listEdit, intent: intent).refusing(context.principal) {
-            try edit.apply(in: context) { snapshot in
-                let view = try snapshot.seen(by: context.principal)
-                try view.requireNotFrozen()
-                let rule = try view.clientRules?.rule(allowing: intent, keys: [])
-                // Under a pattern, a client could fill the manifest with lists of its own naming.
-                if rule?.editedLists.contains(where: { $0.text == edit.name }) != true {
-                    _ = try snapshot.manifest.list(named: edit.name)
+        let (subject, principal) = (RequestSubject(.listEdit, intent: .editList(name: edit.name)), context.principal)
+        return try subject.refusing(principal) {
+            let first = try rule(for: principal, in: context.records.snapshot())
+            if first?.approval != nil {
+                try context.useApproval(of: edit.action.granting(edit.terms), intent: subject.intent) { snapshot in
+                    try ApprovalClaim.Demand(of: rule(for: principal, in: snapshot).map { [$0] } ?? [])
+                }
+            }
+            return try edit.apply(in: context) { snapshot in
+                let rule = try rule(for: principal, in: snapshot)
+                guard rule?.approval == nil || rule == first else {
+                    throw CofferError(.failed, "the policy changed meanwhile", hint: "ask again")
                 }
                 return rule?.name
             }
         }
+    }
+
+    private func rule(for principal: Principal, in snapshot: Snapshot) throws -> Policy.Rule? {
+        let view = try snapshot.seen(by: principal)
+        try view.requireNotFrozen()
+        let rule = try view.clientRules?.rule(allowing: .editList(name: edit.name), keys: [])
+        // Under a pattern, a client could fill the manifest with lists of its own naming.
+        if rule?.editedLists.contains(where: { $0.text == edit.name }) != true {
+            _ = try snapshot.manifest.list(named: edit.name)
+        }
+        return rule
     }
 }
 

@@ -33,6 +33,10 @@ extension Engine {
         var absent = rule.clients.filter { $0.isExact && !clients.contains($0.text) }.map { "client \($0)" }
         absent += keys.map { "key \($0)" } + labels.map { "descriptor \($0)" } + lists.map { "list \($0)" }
         var warnings = absent.map { "names the \($0), which does not exist" }
+        if rule.kind == .ethereumCall, rule.approval?.hasAllowance == true {
+            warnings.append(
+                "has an \"above\" that counts only the coin sent with a call, and no token that the call moves")
+        }
         if rule.kind == .digest { warnings.append("allows digests, which escape every other rule for its keys") }
         let (amounts, open) = (rule.limits.filter { $0.measure == .amount }, rule.openFields)
         if rule.kind == .ethereumToken, !amounts.isEmpty, open.contains("feeLimit") {

@@ -15,11 +15,13 @@ package struct SetPolicyRequest: ChangeRequest {
 
     /// It holds the policy in force too, so an approval lapses if that changes first.
     package func grant(in context: RequestContext) throws -> JSON? {
+        try context.rehearse { try $0.requireEnoughApprovers(for: policy.rules) }
         let before = try context.records.snapshot().manifest.policy.policy
         return JournalAction.policySet.granting(["before": before.json, "after": policy.json])
     }
 
     package func apply(in context: RequestContext) throws {
+        try context.rehearse { try $0.requireEnoughApprovers(for: policy.rules) }
         let (journal, document) = (context.journal, policy.json)
         var details: JSON = [
             "rules": .integer(policy.rules.count), "sha256": .string(SHA256.hash(document.bytes).description),
@@ -29,6 +31,7 @@ package struct SetPolicyRequest: ChangeRequest {
             of: JournalDraft(JournalAction.policySet.beginning, by: context.principal, details: details))
         details["policy"] = document
         try journal.changeManifest { manifest in
+            try manifest.requireEnoughApprovers(for: policy.rules)
             manifest.policy = manifest.policy.replaced(by: policy, in: manifest.generation + 1, at: now)
             var draft = JournalDraft(.policySet, by: context.principal, details: details)
             // The tag keeps the entry in the store when the journal around it is archived.

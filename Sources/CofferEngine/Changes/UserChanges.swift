@@ -63,10 +63,12 @@ package struct RemoveUserRequest: ChangeRequest {
         self.name = name
     }
 
+    var terms: JSON { JournalAction.userRemove.granting(["name": .string(name)]) }
+
     /// This needs approval too, or one admin could remove all who would reject their requests.
     package func grant(in context: RequestContext) throws -> JSON? {
         try context.rehearse(remove)
-        return JournalAction.userRemove.granting(["name": .string(name)])
+        return terms
     }
 
     package func apply(in context: RequestContext) throws {
@@ -81,10 +83,11 @@ package struct RemoveUserRequest: ChangeRequest {
             throw CofferError(.notFound, "there is no user \(name.quoted)", advice: "\(.listUsers)")
         }
         // A restored wallet has rules whose approvers are not back yet. That must not keep anyone from being removed.
-        let wasMet = (try? manifest.requireEnoughApprovers()) != nil
+        let met = manifest.policy.policy.rules.filter { (try? manifest.requireEnoughApprovers(for: [$0])) != nil }
         manifest.users.remove(at: index)
         do {
-            try manifest.requireEnoughApprovers(ofRules: wasMet)
+            try manifest.requireEnoughAdmins()
+            try manifest.requireEnoughApprovers(for: met)
         } catch let error as CofferError {
             throw CofferError(.refused, "without \"\(name)\", \(error.message)", advice: error.advice)
         }

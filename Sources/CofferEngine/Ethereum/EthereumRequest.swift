@@ -20,12 +20,8 @@ package struct EthereumRequest<Payload: EthereumSignable>: SigningRequest {
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<Payload.Signed> {
-        var plan = try EthereumPlanner(account: account, guards: guards, context: context)
-            .plan([payload], in: snapshot) { _ in nil }
-        if case .ethereum(let intent) = plan.jobs[0].subject.intent {
-            plan.payload = { RequestPayload(payload, from: intent.from) }
+        try EthereumPlanner(account: account, guards: guards, context: context).plan([payload], in: snapshot) { _ in nil
         }
-        return plan
     }
 }
 
@@ -80,10 +76,13 @@ private struct EthereumPlanner {
                 try job(index, of: payloads, digest: digests[index], at: place, signers: &signers)
             }
         }
+        let payload: @Sendable () -> RequestPayload = {
+            RequestPayload(all: zip(payloads, jobs).map { RequestPayload($0, from: $1.subject.intent?.ethereum?.from) })
+        }
         // A signature shows its address, so that goes on record. A client's does not, or the client could move the next
         // unused index anywhere.
-        guard context.principal.isOperator else { return SigningPlan(jobs: jobs) }
-        return SigningPlan(jobs: jobs) { [unrecorded = signers.unrecorded] in
+        guard context.principal.isOperator else { return SigningPlan(jobs: jobs, payload: payload) }
+        return SigningPlan(jobs: jobs, payload: payload) { [unrecorded = signers.unrecorded] in
             for signer in unrecorded {
                 try context.addresses.allocateEthereum(of: signer.record, from: signer.path, isNamed: false, count: 1) {
                     _ in

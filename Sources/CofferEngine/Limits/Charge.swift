@@ -53,6 +53,8 @@ struct RequestCharges: Sendable {
     var windows: [WindowCharge] = []
     /// Nil for a request that nothing can replace.
     var group: ReplacementSet?
+    /// The request whose approval covers this one, as a replacement of its transaction.
+    var replacedRequest: String?
 
     /// What the request's entry says of it.
     var members: [JSON.Member] {
@@ -60,6 +62,7 @@ struct RequestCharges: Sendable {
             "rule": .string(rule), "charge": charges.first?.json(isFirst: true),
             "otherCharges": charges.count > 1 ? .array(charges.dropFirst().map { $0.json(isFirst: false) }) : nil,
             "windows": windows.isEmpty ? nil : .array(windows.map(\.json)), "group": group?.json,
+            "replaces": replacedRequest.map(JSON.string),
         ]).memberList
     }
 

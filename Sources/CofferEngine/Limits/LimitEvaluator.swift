@@ -45,14 +45,20 @@ struct LimitEvaluator {
     }
 
     private mutating func settle(_ request: PendingCharge, at sequence: Int) throws -> RequestCharges {
-        guard request.isCharged else { return RequestCharges(rule: request.grants[0].rule.rule.name) }
-        let replaced = try groups(replacedBy: request)
+        var (request, replaced) = (request, try request.isCharged ? groups(replacedBy: request) : [])
+        let approved = replaced.first { !request.isApproved && $0.approval?.covers(request) == true }
+        if let approved { (request, replaced) = (request.approved(by: approved.approval), [approved]) }
         // A cancel goes to a rule that was charged for what it cancels, before any that would allow it anyway.
-        let options = cancels(request, of: replaced).map { [$0] } + (request.grants.isEmpty ? [] : [request.grants])
+        let cancels = cancels(request, of: replaced).map { [$0] }
         var first: Shortfall?
-        for grants in options {
+        for (place, grants) in (cancels + (request.grants.isEmpty ? [] : [request.grants])).enumerated() {
             do {
-                return try charge(grants, for: request, replacing: replaced, at: sequence)
+                var charges = try charge(grants, for: request, replacing: replaced, joining: approved, at: sequence)
+                if place == cancels.count, let rule = request.rulesOverAllowance.first {
+                    throw Shortfall(needingApprovalUnder: rule)
+                }
+                charges.replacedRequest = approved?.approval?.request
+                return charges
             } catch let shortfall as Shortfall {
                 first = first ?? shortfall
             }
@@ -60,13 +66,15 @@ struct LimitEvaluator {
         throw first ?? Shortfall(limit: nil, error: request.denial.error)
     }
 
+    /// A request that passes by a set's approval joins that set, `approved`, so that all which pass by it conflict.
     private mutating func charge(
         _ grants: [PendingCharge.RuleGrant], for request: PendingCharge, replacing replaced: [ReplacementSet],
-        at sequence: Int
+        joining approved: ReplacementSet?, at sequence: Int
     ) throws -> RequestCharges {
+        guard request.isCharged else { return RequestCharges(rule: grants[0].rule.rule.name) }
         let subject = request.subject ?? replaced.lazy.compactMap(\.subject).first
         let demands = try demands(of: grants, for: request, subject: subject)
-        let joined = group(toJoin: replaced, for: request, demands: demands)
+        let joined = approved ?? group(toJoin: replaced, for: request, demands: demands)
         var known = Dictionary((joined?.peaks ?? []).map { ($0.meter, $0) }) { first, _ in first }
 
         var result = RequestCharges(rule: demands.first?.rule.rule.name ?? grants[0].rule.rule.name)
@@ -111,7 +119,7 @@ struct LimitEvaluator {
         result.group = ReplacementSet(
             id: joined?.id ?? sequence, sequence: sequence, shared: shared,
             isNarrowed: shared.count < joined?.shared.count ?? 0,
-            subject: subject, peaks: peaks + older)
+            subject: subject, peaks: peaks + older, approval: request.approval ?? joined?.approval)
         return result
     }
 

@@ -24,6 +24,10 @@ struct PendingCharge: Sendable {
     let conflicts: [JournalTag]
     /// Whether people have approved the request, so that it is no part of what may be spent without them.
     var isApproved: Bool = false
+    /// The approval that it uses, or that a transaction which it replaces has used.
+    var approval: UsedApproval?
+    /// What identical requests share; nil unless a rule of it has an `approval`.
+    var fingerprint: String?
 
     init(_ intent: Intent, keys: [Key], subject: String?, under rules: ClientRules, book: any AddressBook) throws {
         request = Policy.Request(client: rules.client, keys: keys.map { ($0.name, $0.version) }, intent: intent)
@@ -40,7 +44,9 @@ struct PendingCharge: Sendable {
     var isCharged: Bool { grants.isEmpty || grants.contains { $0.rule.isCharged } }
 
     /// Whether it will pass whatever has been spent.
-    var isUnlimited: Bool { !grants.isEmpty && grants.allSatisfy { $0.rule.budgets.isEmpty } }
+    var isUnlimited: Bool {
+        !grants.isEmpty && grants.allSatisfy { $0.rule.budgets.isEmpty } && rulesOverAllowance.isEmpty
+    }
 
     /// What a grant adds to each window of a limit that has one for each of something. Nil if the request has no such thing.
     func shares(of grant: Grant, in limit: Policy.Limit, subject: String?) -> [(value: String, amount: UInt256)]? {

@@ -38,12 +38,15 @@ struct ReplacementSet: Sendable {
     /// Whom the payment is for. A replacement that names no subject has this one.
     let subject: String?
     let peaks: [Peak]
+    /// The approval that a member has used up.
+    var approval: UsedApproval?
 
     /// The peaks of a first member are its own charges, so they are not written twice.
     var json: JSON {
         .members([
             "id": .integer(id), "shared": .strings(shared.map(\.hex)), "narrowed": isNarrowed ? true : nil,
-            "subject": subject.map(JSON.string), "peaks": id == sequence ? nil : .array(peaks.map(\.json)),
+            "subject": subject.map(JSON.string), "approval": approval?.json,
+            "peaks": id == sequence ? nil : .array(peaks.map(\.json)),
         ])
     }
 }
@@ -57,7 +60,8 @@ extension ReplacementSet {
             return try ReplacementSet(
                 id: fields.required("id").integer(), sequence: entry.head.sequence,
                 shared: fields.required("shared").map { try $0.hex() }, isNarrowed: fields["narrowed"]?.bool() ?? false,
-                subject: fields["subject"]?.string(), peaks: fields["peaks"]?.map(Peak.init) ?? Self.charges(of: entry))
+                subject: fields["subject"]?.string(), peaks: fields["peaks"]?.map(Peak.init) ?? Self.charges(of: entry),
+                approval: fields["approval"].map(UsedApproval.init))
         }
     }
 

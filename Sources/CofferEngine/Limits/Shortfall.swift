@@ -8,7 +8,7 @@ import CofferSystem
 struct Shortfall: Error {
     /// The request's place among them.
     var index: Int = 0
-    /// Nil if no rule allows the request after all: it had the form of a cancel, and cancels nothing.
+    /// Nil if the request needs approval, or if it had the form of a cancel, cancels nothing, and has no rule.
     let limit: Policy.Limit?
     let error: CofferError
 }
@@ -17,6 +17,10 @@ extension Shortfall {
     /// A limit has `left`, and the request needs more. `wait` is in milliseconds, and nil if waiting cannot help.
     init(of window: Spending.Window, under rule: StoredRule, left: UInt256, need: UInt256, wait: Int?) {
         let (limit, format) = (window.budget.limit, window.budget.limit.asset.format)
+        guard limit.measure != .unapproved else {
+            self.init(needingApprovalUnder: rule.rule)
+            return
+        }
         let refusal = Refusal(
             .limit, rule: rule.rule.name, remaining: left, retryAfter: wait.map { .milliseconds(max($0, 1)) })
         let advice: Phrase =

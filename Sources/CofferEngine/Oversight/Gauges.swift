@@ -8,7 +8,7 @@ package struct Gauges: Sendable {
     package let keysWithoutBackup: Int?
     /// For a client, only the limits of its own rules.
     package let usage: [LimitUsage]?
-    package var waitingRequests: Int? = 0
+    package let waitingRequests: Int?
 }
 
 package struct GaugesRequest: Request {
@@ -17,7 +17,8 @@ package struct GaugesRequest: Request {
     package func perform(in context: RequestContext) throws -> Gauges {
         Gauges(
             isFrozen: try context.records.snapshot().manifest.freeze != nil,
-            keysWithoutBackup: try? context.vault.status().keysSinceBackup, usage: try? context.perform(UsageRequest()))
+            keysWithoutBackup: try? context.vault.status().keysSinceBackup, usage: try? context.perform(UsageRequest()),
+            waitingRequests: try? context.engine.openRequests().count(where: \.isWaiting))
     }
 }
 

@@ -8,7 +8,8 @@ import CofferVault
 /// What the operator and every user may read of a wallet, as JSON. The command prints the same from it on the wallet's
 /// machine and through a service.
 package enum Report: Request {
-    case status, clients, users
+    case status, clients, users, quorum, lists, policyHistory
+    case list(named: String)
     /// The policy in force, or else the one that was when a journal entry was made.
     case policy(atEntry: Int?)
     /// The user who asks.
@@ -23,6 +24,12 @@ package enum Report: Request {
         case .status: return try context.vault.status().json
         case .policy(let sequence):
             return try (sequence.map(context.engine.policy(atEntry:)) ?? manifest.policy.policy).json
+        case .policyHistory: return .array(try context.engine.policyHistory().map(\.entry.json))
+        case .lists:
+            return .array(
+                manifest.lists.sorted { $0.key < $1.key }.map { ["name": .string($0), "count": .integer($1.count)] })
+        case .list(let name): return .strings(try context.engine.addresses(inList: name).map(\.description))
+        case .quorum: return ["quorum": .integer(manifest.quorum)]
         case .users: return .array(manifest.users.map(\.json))
         case .me: return context.principal.user.flatMap(manifest.user(named:))?.json ?? .null
         case .clients:

@@ -32,6 +32,7 @@ package struct Idempotent<Asked: RepeatableRequest>: Request {
 
     package func perform(in context: RequestContext) throws -> Recorded<Asked.Output> {
         let claim = KeyClaim(key, by: context.principal, terms: request.terms)
+        context.keyClaim = claim
         do {
             try claim.requireFree(in: context.journal)
             do {

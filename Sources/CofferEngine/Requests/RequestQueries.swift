@@ -19,7 +19,7 @@ package struct RequestStatusRequest: Request {
         else {
             throw CofferError(.notFound, "there is no request \(id.quoted)", advice: "\(.findRequest)")
         }
-        return try context.shown(record)
+        return try context.shown([record])[0]
     }
 }
 
@@ -71,7 +71,7 @@ package struct RequestListRequest: Request {
             while found.count <= limit {
                 guard read < Self.maxRecordsRead else { return RequestPage(records: found, next: String(end)) }
                 let (records, last) = try reader.requests(in: index(for: client), before: end, limit: limit + 1)
-                found += try records.map(context.shown).filter(isWanted)
+                found += try context.shown(records).filter(isWanted)
                 guard let last else { break }
                 (end, read) = (last, read + limit + 1)
             }
@@ -104,10 +104,10 @@ extension CheckedJournal {
 }
 
 extension Engine {
-    /// The first journal entry that a kept idempotency key or a send that is not final still needs, if any does.
+    /// The first journal entry that a kept idempotency key, an open request or a send that is not final still needs, if any does.
     package func oldestEntryNeededByRequests() throws -> Int? {
         let cutoff = try vault.journal.time().clock - IdempotencyKey.lifetime
-        var oldest = try outbox.records().map(\.firstEntry).min()
+        var oldest = try (outbox.records().map(\.firstEntry) + openRequests().map(\.firstEntry)).min()
         var end: Int? = .max
         while let before = end {
             let (records, last) = try vault.journal.reader.requests(in: .all(client: nil), before: before, limit: 1000)
@@ -119,5 +119,15 @@ extension Engine {
             end = records.last.map { $0.created + IdempotencyKey.lifetime > cutoff } ?? true ? last : nil
         }
         return oldest
+    }
+}
+
+extension RequestContext {
+    /// The client whose requests the principal may see, or nil if it may see everyone's. A client or user that has been
+    /// removed is refused.
+    func visibleClient() throws -> String? {
+        let snapshot = try records.snapshot()
+        _ = try principal.client == nil ? snapshot.overseen(by: principal) : snapshot.seen(by: principal)
+        return principal.client
     }
 }

@@ -53,8 +53,7 @@ public struct RequestRecord: Sendable {
     package var created: Int = 0
     /// The sequence number of its first entry; zero until it is written. Listings are in this order.
     package var firstEntry: Int = 0
-    /// An object whose members describe its approval.
-    package var approval: JSON?
+    var approval: Approval?
     var send: SendRecord?
 
     /// Why a transaction cannot be mined as it is, if that is known.
@@ -87,7 +86,7 @@ public struct RequestRecord: Sendable {
             "succeeded": succeeded.map(JSON.bool) ?? .null, "stuck": text(stuck),
             "reason": text(state == .failed ? send?.stuck : nil), "created": .string(WallClock.timestamp(created)),
         ]
-        for member in approval?.memberList ?? [] { json[member.name] = member.value }
+        for member in approval?.json.memberList ?? [] { json[member.name] = member.value }
         return json
     }
 
@@ -104,7 +103,7 @@ extension RequestRecord {
             "id": .string(id), "state": .string(state.rawValue), "client": client.map(JSON.string),
             "key": key.map(JSON.string), "idempotencyKey": idempotencyKey.map(JSON.string),
             "hash": hash.map(JSON.string), "intent": intent, "created": .integer(created),
-            "firstEntry": .integer(firstEntry), "approval": approval, "send": send?.stored,
+            "firstEntry": .integer(firstEntry), "approval": approval?.stored, "send": send?.stored,
         ])
     }
 
@@ -113,7 +112,7 @@ extension RequestRecord {
         (id, state) = (try fields.required("id").string(), try fields.required("state").choice())
         (client, key) = (try fields["client"]?.string(), try fields["key"]?.string())
         (idempotencyKey, hash) = (try fields["idempotencyKey"]?.string(), try fields["hash"]?.string())
-        (intent, approval) = (fields["intent"]?.value, fields["approval"]?.value)
+        (intent, approval) = (fields["intent"]?.value, try fields["approval"].map(Approval.init(stored:)))
         (created, firstEntry) = (try fields.required("created").integer(), try fields.required("firstEntry").integer())
         send = try fields["send"].map(SendRecord.init(stored:))
     }

@@ -201,8 +201,10 @@ package final class EthereumSend: Sendable {
             markAsTwin(&drafts[0])
             try pass(record)
         }
-        return try RequestContext(sender.engine, for: principal)
-            .signForOutbox(transaction, guards: sender.guards, if: keyPreconditions + [isNext], then: write)
+        let context = RequestContext(sender.engine, for: principal)
+        context.keyClaim = claim
+        return try context.signForOutbox(
+            transaction, guards: sender.guards, if: keyPreconditions + [isNext], then: write)
     }
 
     /// The last thing that is done under the journal's lock. From here on, running out of time is no reason for an error.

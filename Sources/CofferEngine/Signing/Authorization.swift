@@ -17,13 +17,18 @@ struct Authorization: AppendPrecondition {
     private let policy: StoredPolicy
     private let engine: Engine
     /// For a client, one for each subject. For the operator, none.
-    private let pending: [PendingCharge]
+    private var pending: [PendingCharge]
+    private let origin: RequestOrigin
+    private let approval: SigningApproval?
 
     /// Throws a `JournalledRefusal` unless every key is active and, for a client, a rule allows each subject.
-    init(of subjects: [RequestSubject], for principal: Principal, in snapshot: Snapshot, engine: Engine) throws {
-        (self.subjects, self.principal, self.engine) = (subjects, principal, engine)
+    init(
+        of subjects: [RequestSubject], from origin: RequestOrigin = RequestOrigin(), for principal: Principal,
+        in snapshot: Snapshot, engine: Engine
+    ) throws {
+        (self.subjects, self.origin, self.principal, self.engine) = (subjects, origin, principal, engine)
         (generation, policy) = (snapshot.manifest.generation, snapshot.manifest.policy)
-        pending = try subjects.compactMap { subject in
+        let pending: [PendingCharge] = try subjects.compactMap { subject in
             try locating(subject.place) {
                 try subject.refusing(principal) {
                     try snapshot.requireNotFrozen()
@@ -36,6 +41,9 @@ struct Authorization: AppendPrecondition {
                 }
             }
         }
+        self.pending = origin.isReplacement ? pending.map { $0.approved(by: nil) } : pending
+        approval = SigningApproval(of: subjects, pending: pending, from: origin, by: principal, in: snapshot.manifest)
+        if pending.count == 1 { self.pending[0].fingerprint = approval?.claim.fingerprint }
     }
 
     /// The authorization of some of an operator's subjects.
@@ -45,9 +53,24 @@ struct Authorization: AppendPrecondition {
         return part
     }
 
-    /// Refuses, before any key is unwrapped, what the limits have no room for.
+    /// Refuses, before any key is unwrapped, what the limits have no room for and what lacks its approval.
     func checkRoom() throws {
-        try refusingLackOfRoom { try engine.limits.checkRoom(for: pending, under: policy, generation: generation) }
+        var needsApproval = principal.isOperator && approval != nil
+        try refusingLackOfRoom {
+            do {
+                try engine.limits.checkRoom(for: pending, under: policy, generation: generation)
+            } catch let shortfall as Shortfall where shortfall.needsApproval && approval != nil {
+                needsApproval = true
+            }
+        }
+        guard needsApproval else { return }
+        // Only a commit can open a request, so the final check is rehearsed in one, on entries that are thrown away.
+        let rehearsal = UnderLock { _, commit in
+            var drafts = subjects.map { JournalDraft($0.action, key: nil, by: principal) }
+            try origin.keyClaim?.check(&drafts, in: commit)
+            try check(&drafts, in: commit)
+        }
+        try engine.vault.journal.append(AppendRequest([], preconditions: [rehearsal]))
     }
 
     /// What would be charged now. Nothing is.
@@ -69,7 +92,7 @@ struct Authorization: AppendPrecondition {
     private func renewed(in snapshot: Snapshot) throws -> Authorization {
         do {
             let view = try RequestSubject(.sign).refusing(principal) { try snapshot.seen(by: principal) }
-            return try Authorization(of: subjects, for: principal, in: view, engine: engine)
+            return try Authorization(of: subjects, from: origin, for: principal, in: view, engine: engine)
         } catch let error as CofferError where error.code == .damaged {
             // A change of an address list may just have removed the items that this manifest names.
             let newer = try engine.vault.records.snapshot(noOlderThan: snapshot.manifest.generation)
@@ -79,8 +102,9 @@ struct Authorization: AppendPrecondition {
     }
 
     private func charge(_ drafts: inout [JournalDraft], in commit: JournalCommit) throws {
+        let charge = { try engine.limits.charge($0, under: policy, generation: generation, in: commit) }
         let charges = try refusingLackOfRoom {
-            try engine.limits.charge(pending, under: policy, generation: generation, in: commit)
+            try approval?.settle(pending, in: &drafts, commit: commit, charge: charge) ?? charge(pending)
         }
         for (index, charge) in charges.enumerated() {
             drafts[index].annotations += charge.members

@@ -6,10 +6,10 @@ import CofferVault
 /// What a request wants signed, and what must be on record before its signatures are seen.
 package struct SigningPlan<Signed: Sendable> {
     let jobs: [SigningJob<Signed>]
+    /// What is asked for, in the form in which people approve it.
+    let payload: @Sendable () -> RequestPayload
     /// Writes those records. It runs only once the request is authorized, so a refused one leaves nothing behind.
     var record: () throws -> Void = {}
-    /// What is asked for, in the form in which people approve it; nil for a kind of request that has none.
-    var payload: () -> RequestPayload? = { nil }
 }
 
 /// The one way from a request to its signatures: plan, authorize, sign, verify, commit.
@@ -29,8 +29,11 @@ package struct SigningRun<Signed: Sendable> {
         let record: () throws -> Void
         (authorization, signed, record) = try context.withSnapshot { snapshot in
             let plan = try request.plan(in: snapshot, context: context)
+            let origin = RequestOrigin(
+                payload: plan.payload, isReplacement: context.replacedRequest != nil, keyClaim: context.keyClaim)
             let authorization = try Authorization(
-                of: plan.jobs.map { $0.subject }, for: context.principal, in: snapshot, engine: context.engine)
+                of: plan.jobs.map { $0.subject }, from: origin, for: context.principal, in: snapshot,
+                engine: context.engine)
             try authorization.checkRoom()
             // Signing counts for the first half of the progress, and verifying and journalling for the second.
             let (made, total) = (Lock(0), plan.jobs.count)

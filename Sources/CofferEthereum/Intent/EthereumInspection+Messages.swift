@@ -104,7 +104,7 @@ extension EthereumInspection {
         }
     }
 
-    private static func abridged(_ text: String) -> String {
+    static func abridged(_ text: String) -> String {
         let start = String(String.UnicodeScalarView(text.unicodeScalars.prefix(textLimit)))
         let hidden = text.utf8.count - start.utf8.count
         return "\"\(start)\"" + (hidden == 0 ? "" : " and \(hidden.counted("more byte"))")

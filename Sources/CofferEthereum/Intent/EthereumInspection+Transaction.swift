@@ -23,9 +23,7 @@ extension EthereumInspection {
         warnings += transaction.losses.map(\.description)
         if intent.isUnprotected {
             warnings.append(
-                kind.type == 0
-                    ? "there is no chain id, so anyone can replay this transaction on every chain"
-                    : "there is no chain id, so no chain will take this transaction")
+                kind.type == 0 ? Self.replayable : "there is no chain id, so no chain will take this transaction")
         }
         if transaction.gas < 21_000 {
             warnings.append("the gas is below the 21000 that the simplest transaction needs")
@@ -34,6 +32,19 @@ extension EthereumInspection {
             warnings.append("the fee could pass \(intent.coin.format(cap.wei))")
         }
     }
+
+    /// Describes a transaction without its type, nonce, gas, fees and data.
+    init(unpriced transaction: EthereumTransaction) {
+        self.init(of: transaction)
+        add("to", transaction.to?.description ?? "a new contract")
+        add("amount", intent.coin.format(transaction.value.wei))
+        add("blobs", transaction.kind.blobs.map { String($0.hashes.count) })
+        describeEffect()
+        describeAuthorizations(of: transaction)
+        warnings += transaction.losses.map(\.description) + (intent.isUnprotected ? [Self.replayable] : [])
+    }
+
+    private static let replayable: String = "there is no chain id, so anyone can replay this transaction on every chain"
 
     /// Describes a signed transaction, with its sender and hash.
     public init(_ signed: EthereumSignedTransaction) {

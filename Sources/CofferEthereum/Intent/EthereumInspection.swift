@@ -11,7 +11,7 @@ public struct EthereumInspection: Sendable, CustomStringConvertible {
     public internal(set) var warnings: [String] = []
     /// What the input had that is not signed. It is for whoever gave the input, and is no part of the description.
     package internal(set) var remark: String?
-    private var details: [(label: String, text: String)] = []
+    package private(set) var details: [(label: String, text: String)] = []
 
     init(of request: some EthereumSignable, from signer: EthereumAddress? = nil) {
         self.init(intent: request.intent(from: signer))

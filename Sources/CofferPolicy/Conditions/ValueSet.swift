@@ -113,19 +113,6 @@ extension ABIValue {
         }
     }
 
-    /// A single value as a policy file has it.
-    var written: JSON {
-        switch self {
-        case .bool(let flag): .bool(flag)
-        case .uint(let number): .string(number.description)
-        case .negative(let magnitude): .string("-\(magnitude)")
-        case .address(let address): .address(address)
-        case .bytes(let bytes): .prefixedHex(bytes)
-        case .string(let text): .string(text)
-        case .array, .struct: .null
-        }
-    }
-
     /// A single value in a message: short and printable.
     var text: String {
         switch self {

@@ -153,12 +153,16 @@ extension Policy.Rule {
     /// Makes a rule. In a name of `clients` or `keys`, `*` stands for any characters.
     ///
     /// A key's name covers all of its versions, and `NAME@VERSION` one.
-    public init(name: String, clients: [String], keys: [String] = [], allow permission: Policy.Permission) throws {
+    public init(
+        name: String, clients: [String], keys: [String] = [], allow permission: Policy.Permission,
+        approval: Policy.Approval? = nil
+    ) throws {
         var json = JSON.members([
             "name": .string(name), "clients": .strings(clients), "keys": keys.isEmpty ? nil : .strings(keys),
             "allow": .string(permission.kind.rawValue),
         ])
         for term in try JSONField(permission.terms).object().members { json[term.name] = term.value }
+        json["approval"] = approval?.json
         try self.init(json: JSONField(json))
     }
 }

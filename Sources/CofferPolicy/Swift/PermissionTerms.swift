@@ -82,15 +82,38 @@ extension Policy {
         public init(arrayLiteral limits: RollingLimit...) { self.limits = limits.flatMap(\.limits) }
 
         private init(_ name: String, _ cap: JSON, per window: Duration, by partition: Partition?) {
-            let (seconds, fraction) = window.components
-            let per = fraction != 0 ? "\(window)" : seconds % 3600 == 0 ? "\(seconds / 3600)h" : "\(seconds)s"
-            var limit: JSON = [name: cap, "per": .string(per)]
+            var limit: JSON = [name: cap, "per": window.period]
             limit["by"] = partition.map { .string($0.rawValue) }
             limits = [limit]
         }
 
         var json: JSON? { limits.count > 1 ? .array(limits) : limits.first }
         var feeJSON: JSON { json ?? "none" }
+    }
+
+    /// Which of a rule's requests wait for people, and for whom.
+    public struct Approval: Sendable {
+        private(set) var json: JSON
+
+        /// Every request needs `quorum` of the users whom `approvers` names, where `*` stands for any characters.
+        ///
+        /// A request lapses once it is as old as `expires`, by default a day. It stays unsigned for `delay` after its last
+        /// approval.
+        public init(by approvers: [String], quorum: Int = 1, expires: Duration? = nil, delay: Duration? = nil) {
+            json = .members([
+                "by": .strings(approvers), "quorum": .integer(quorum), "expires": expires?.period,
+                "delay": delay?.period,
+            ])
+        }
+
+        /// The same, but only above an amount in the rule's asset: for each request or, with `per`, for all that nobody
+        /// approved in any window of that length.
+        public func above(_ amount: some CustomStringConvertible, per window: Duration? = nil) -> Approval {
+            var approval = self
+            let amount = JSON.string(amount.description)
+            approval.json["above"] = window.map { ["amount": amount, "per": $0.period] } ?? amount
+            return approval
+        }
     }
 
     /// A limit on requests that spend nothing. Make one with `count(_:per:by:)`.
@@ -164,5 +187,13 @@ extension Policy.SharedLimit {
         var json: JSON = ["name": .string(name), "rules": .strings(rules)]
         for term in try JSONField(limit.json ?? .null, path: "limit").object().members { json[term.name] = term.value }
         try self.init(json: JSONField(json))
+    }
+}
+
+extension Duration {
+    /// As a policy file has it. A fraction of a second is left for the policy's own check to reject.
+    fileprivate var period: JSON {
+        let (seconds, fraction) = components
+        return .string(fraction != 0 ? "\(self)" : seconds % 3600 == 0 ? "\(seconds / 3600)h" : "\(seconds)s")
     }
 }

@@ -32,6 +32,14 @@ extension OpenAPI {
             "/v1/requests/{id}/cancel": replacing("cancel", "Sends a transfer of nothing at the same nonce."),
         ]
         return paths.memberList
+            + Vote.allCases.map { vote in
+                let signature = text("What `ssh-keygen -Y sign -n \(vote.namespace)` prints for the statement.")
+                let voting = operation(
+                    vote.rawValue, "For approvers: \(vote.rawValue)s a request that is waiting or approved.",
+                    parameter: id,
+                    takes: object(["signature": signature]), gives: named("Request"), fails: [404, 409])
+                return JSON.Member("/v1/requests/{id}/\(vote.rawValue)", ["post": voting])
+            }
     }
 
     static var requestSchema: JSON {
@@ -47,9 +55,32 @@ extension OpenAPI {
             "stuck": orNull("string", "Why it cannot be mined as it is."), "reason": orNull("string", "Why it failed."),
             "created": text("When it was made, in RFC 3339."),
         ])
-        // A request that needs approval has further members.
-        schema["additionalProperties"] = true
+        for member in approvalProperties.memberList { schema["properties"]?[member.name] = member.value }
         return schema
+    }
+
+    /// The members that only a request which needs approval has.
+    private static var approvalProperties: JSON {
+        let ballot = object([
+            "user": text("Who signed."), "key": text("The key's fingerprint."), "time": text("In RFC 3339."),
+            "signature": ["type": ["string", "object"]],
+        ])
+        let need = object([
+            "rule": orNull("string", "Null for the quorum of admins."), "role": text("The least role that counts."),
+            "by": list(text("A user's name, in which * stands for any characters.")), "quorum": ["type": "integer"],
+            "delay": ["type": "integer", "description": "In seconds."],
+        ])
+        return [
+            "wallet": text("The wallet's id."), "user": orNull("string", "The admin who proposed a change."),
+            "payload": ["type": "object", "description": "What is asked for, without a nonce, gas, fees or coins."],
+            "maxFee": orNull("string", "The greatest fee, in wei or satoshis."), "expires": text("In RFC 3339."),
+            "statement": text("What approvers sign, byte for byte."), "summary": text("The request in one sentence."),
+            "warnings": list(text("What an approver should not miss.")),
+            "difference": orNull("array", "For a policy, the lines that it adds and removes."),
+            "notBefore": orNull("string", "The end of its delay, while that lasts."), "needs": list(need),
+            "approvers": list(text("A user who may approve or reject it now.")), "approvals": list(ballot),
+            "rejection": ["oneOf": [ballot, ["type": "null"]]],
+        ]
     }
 
     /// Adds the `Idempotency-Key` header, and the responses that go with it, to an operation.

@@ -24,6 +24,24 @@ extension OpenAPI {
         ],
         "/v1/clients": ["get": operation("listClients", "For viewers: the clients.", gives: list(named("Client")))],
         "/v1/users": ["get": operation("listUsers", "For viewers: the users.", gives: list(named("User")))],
+        "/v1/policy/history": [
+            "get": operation(
+                "policyHistory", "For viewers: the entry of every policy that was set.", gives: list(anyObject))
+        ],
+        "/v1/address-lists": [
+            "get": operation(
+                "listLists", "For viewers: the address lists.", gives: list(object(["name": name, "count": count])))
+        ],
+        "/v1/address-lists/{name}": [
+            "get": operation(
+                "showList", "For viewers: the addresses of a list.", parameter: ("name", name),
+                gives: list(text("An address.")), fails: [404])
+        ],
+        "/v1/quorum": [
+            "get": operation(
+                "quorum", "For viewers: how many admins must approve whatever grants.", gives: object(["quorum": count])
+            )
+        ],
         "/v1/key-states": [
             "get": querying(
                 ["name": name],
@@ -95,10 +113,11 @@ extension OpenAPI {
     }
 
     private static func schema(of action: JSONChange.Action) -> JSON {
-        let period = pattern("^[0-9]+[smhd]$")
+        let (period, addresses) = (pattern("^[0-9]+[smhd]$"), list(text("An address of either chain.")))
         let known: JSON = [
             "name": name, "key": keyReference, "policy": anyObject, "certificate": pattern("^[0-9a-f]{64}$"),
             "expires": period, "grace": period, "role": choice(User.Role.self), "withoutBackup": flag, "quorum": count,
+            "addresses": addresses, "add": addresses, "remove": addresses,
             "sshKeys": list(text("A line of a .pub file.")),
         ]
         var schema = object(["action": ["const": .string(action.rawValue)]])

@@ -64,7 +64,7 @@ struct Route: Sendable {
             Route("GET", "/healthcheck", .open { $0.reportHealth(to: $1) }),
             Route("GET", "/openapi.json", .open { $1.respond(.json(bytes: OpenAPI.document(version: $0.version))) }),
             Route("GET", "/metrics", for: .everyone, .client(.intake) { $0.metricsPage(for: $1.principal) }),
-        ] + forRequests + forUsers
+        ] + forRequests + forUsers + forApprovals
 
     let method: String
     let template: String

@@ -11,7 +11,11 @@ extension Route {
     static let forUsers: [Route] = [
         reading("/v1/status", .status), reading("/v1/me", .me),
         Route("GET", "/v1/policy", for: .users(.viewer), .client(.oversight) { try $0.readPolicy($1) }),
-        reading("/v1/clients", .clients), reading("/v1/users", .users),
+        reading("/v1/clients", .clients), reading("/v1/users", .users), reading("/v1/quorum", .quorum),
+        reading("/v1/policy/history", .policyHistory), reading("/v1/address-lists", .lists),
+        Route(
+            "GET", "/v1/address-lists/{name}", for: .users(.viewer),
+            .client(.oversight) { try $0.answer(Report.list(named: $1.parameter), to: $1) }),
         Route(
             "GET", "/v1/key-states", for: .users(.viewer),
             .client(.oversight) { service, request in

@@ -10,12 +10,7 @@ extension KeyManager {
     /// The key as the JSON of a version 3 keystore, encrypted under `password`.
     package func export(_ reference: String, password: SecretBytes) throws -> String {
         let (key, keystore) = try records.withSnapshot { snapshot in
-            let record = try catalog.record(of: reference, in: snapshot)
-            try RequestSubject(.keyExport, key: record.key).refusing(principal) {
-                try record.key.requireExportable()
-                try snapshot.manifest.requireActive(record.key)
-                try records.directory.machine().cost.requireLongEnough(password, named: "the keystore's password")
-            }
+            let record = try exportable(reference, password: password, in: snapshot)
             // The password is stretched first, so that the key is in the clear only for a moment.
             let keystore = try Keystore.json(password: password) {
                 try record.prove(with: access.enclaveKey(for: snapshot), walletID: records.authentication.walletID).key
@@ -27,6 +22,21 @@ extension KeyManager {
                 .keyExport, key: key, by: principal, details: ["publicKey": .string(key.publicKey.description)])
         ])
         return keystore.description
+    }
+
+    /// Throws what `export` would refuse, and unwraps nothing.
+    package func checkExport(of reference: String, password: SecretBytes) throws {
+        _ = try records.withSnapshot { try exportable(reference, password: password, in: $0) }
+    }
+
+    private func exportable(_ reference: String, password: SecretBytes, in snapshot: Snapshot) throws -> KeyRecord {
+        let record = try catalog.record(of: reference, in: snapshot)
+        try RequestSubject(.keyExport, key: record.key).refusing(principal) {
+            try record.key.requireExportable()
+            try snapshot.manifest.requireActive(record.key)
+            try records.directory.machine().cost.requireLongEnough(password, named: "the keystore's password")
+        }
+        return record
     }
 }
 

@@ -1,6 +1,7 @@
 import CofferCrypto
 import CofferEncoding
 import CofferJournal
+import CofferPolicy
 import CofferRecords
 import CofferStorage
 import CofferSystem
@@ -13,6 +14,7 @@ extension KeyManager {
         var ruleName: String?
         let results = try records.edit { snapshot, edit in
             ruleName = try rule(snapshot)
+            if action == .keyImport { try snapshot.manifest.requireNoPayee(among: drafts.map(\.name)) }
             var plan = StoragePlan(manifest: snapshot.manifest)
             let results = try drafts.map { try place($0, isNextVersion: action == .keyRotate, in: &plan, snapshot) }
             let enclaveKey = try access.enclaveKey(for: snapshot)
@@ -127,6 +129,20 @@ enum KeyStorageResult: Sendable {
         case .duplicate(let key):
             let name = key.version == 1 ? key.name : key.reference
             throw CofferError(.exists, "the wallet already has this key, as \"\(name)\"", hint: "use it by that name")
+        }
+    }
+}
+
+extension Manifest {
+    /// Whoever imports a key knows it. Under a name that the rules may pay, it would be a new recipient that no admin saw.
+    fileprivate func requireNoPayee(among names: [String]) throws {
+        guard quorum > 0 else { return }
+        let payees = policy.policy.rules.flatMap(\.addressSets.allowed).flatMap(\.keys)
+        for name in names where payees.contains(where: { $0.matches(name, version: $0.version) }) {
+            throw CofferError(
+                .refused,
+                "the policy lets clients pay a key named \"\(name)\", so under a quorum none can be imported as that",
+                hint: "import it under another name, and then have a policy approved that names it")
         }
     }
 }

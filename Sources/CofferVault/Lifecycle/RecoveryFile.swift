@@ -92,3 +92,12 @@ extension Vault {
         }
     }
 }
+
+extension Vault {
+    /// Throws unless the file holds one of the wallet's recovery keys, and returns its id.
+    package func requireRecoveryKey(inFile path: String) throws -> String {
+        let key = UnlockedKey(recoveryKey: try RecoveryFile.read(path))
+        _ = try records.snapshot().manifest.authenticationKey(unsealedBy: key)
+        return key.id
+    }
+}

@@ -83,11 +83,13 @@ struct Rotation {
         try retireOldKeys(keeping: new, recovery: recovery)
         let added = [new.id] + (recovery.map { [$0.id] } ?? [])
         if isRecovery { try beginJournalIfLost() }
-        try vault.journal.recordChange([
-            JournalDraft(
-                isRecovery ? .walletRecover : .enclaveRotate,
-                by: .operator, details: ["enclaveKeys": .strings(added)])
-        ])
+        let action: JournalAction = isRecovery ? .walletRecover : .enclaveRotate
+        var entries = [JournalDraft(action, by: .operator, details: ["enclaveKeys": .strings(added)])]
+        if let recovery {
+            entries.append(
+                JournalDraft(.recoveryReplace, by: .operator, details: ["recoveryKey": .string(recovery.id)]))
+        }
+        try vault.journal.recordChange(entries)
         previousPassphrase = nil
         try discard(\.previous, using: sources)
         try directory.update { ($0.passphraseChanged, $0.pendingRecoveryID) = (false, nil) }

@@ -40,10 +40,11 @@ extension Vault {
     ///
     /// The new key is made in `enclave` (the same one by default) under `newPassphrase` (the same by default). With a
     /// `recoveryFile`, the recovery key is replaced too. Stopped at any point, it loses nothing, and the same call
-    /// finishes the job; it knows which of the two passphrases is due by then, and never tries both.
+    /// finishes the job; it knows which of the two passphrases is due by then, and never tries both. `permit` gets the open
+    /// wallet before anything is changed, and throws to stop the rotation.
     package static func rotateEnclaveKey(
         folder: String, passphrase: Passphrase, to enclave: EnclaveSpec? = nil, newPassphrase: Passphrase? = nil,
-        recoveryFile: String? = nil, progress: ProgressHandler? = nil
+        recoveryFile: String? = nil, progress: ProgressHandler? = nil, permit: (Vault) throws -> Void = { _ in }
     ) throws -> RotationReport {
         let directory = WalletDirectory(folder: folder)
         _ = try directory.machine()
@@ -64,6 +65,7 @@ extension Vault {
                 )
             }
             try vault.requireNoRecoveryFileInFolder()
+            try permit(vault)
             var rotation = Rotation(vault: vault, progress: progress)
             rotation.previousPassphrase = hasSwitched && new == nil ? nil : old
             return try rotation.run(to: enclave, passphrase: new, recoveryFile: recoveryFile)

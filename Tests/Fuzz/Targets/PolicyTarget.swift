@@ -24,11 +24,13 @@ struct PolicyTarget: FuzzTarget {
             "network": "mainnet", "maxAmount": "1000", "maxFee": 20000, "via": ["transaction", "safe:\(contract)"],
             "limit": [["count": 5, "per": "24h", "by": "subject"]], "feeLimit": ["amount": "5000", "per": "24h"],
             "prefixes": ["Sign in"], "maxOutput": "1 btc", "lists": ["payees"],
+            "approval": ["by": ["treasury-*"], "quorum": 2, "expires": "2h", "delay": "1m"],
         ]
         let ofEachKind = Policy.Kind.allCases.map { kind in
             var rule: JSON = ["name": "rule", "clients": ["pay*"], "allow": "\(kind.rawValue)"]
             for name in kind.fields { rule[name] = name == "keys" ? ["hot", "*@1"] : terms[name] }
             if kind == .bitcoinSpend { (rule["to"], rule["maxFee"]) = (["descriptor:vault", "key:cold"], "0.001 btc") }
+            if kind == .ethereumToken { rule["approval"]?["above"] = ["amount": "10", "per": "1h"] }
             var policy: JSON = ["deny": ["list:sanctions"], "rules": [rule]]
             if kind.fields.contains("limit") {
                 policy["limits"] = [["name": "all", "rules": ["r*"], "count": 9, "per": "1d"]]

@@ -42,6 +42,16 @@ ACCESS = {
     "GET /v1/users": VIEWER,
     "GET /v1/key-states": VIEWER,
     "POST /v1/policy/test": VIEWER,
+    "GET /v1/policy/history": VIEWER,
+    "GET /v1/quorum": VIEWER,
+    "GET /v1/address-lists": VIEWER,
+    "GET /v1/address-lists/{name}": VIEWER,
+    "GET /v1/requests": CLIENT | VIEWER,
+    "GET /v1/requests/{id}": CLIENT | VIEWER,
+    "POST /v1/requests/{id}/speed-up": CLIENT,
+    "POST /v1/requests/{id}/cancel": CLIENT,
+    "POST /v1/requests/{id}/approve": APPROVER,
+    "POST /v1/requests/{id}/reject": APPROVER,
     "POST /v1/freeze": APPROVER,
     "POST /v1/changes": ADMIN,
 }
@@ -136,6 +146,8 @@ READINGS = [
     ("status",),
     ("policy", "show"),
     ("policy", "test", "payment.json", "--client", "app", "--key", "hot"),
+    ("policy", "history"),
+    ("quorum", "show"),
     ("client", "list"),
     ("user", "list"),
     ("key", "list"),
@@ -146,11 +158,17 @@ def test_a_command_prints_the_same_through_the_service(wallet, app, hire):
     viewer = hire("vera", "viewer")
     app.result("eth_signTransaction", PAYMENT)
     eventually(lambda: wallet.json("client", "list")[0]["lastUsed"])
-    wallet.run("address-list", "set", "friends", input=ADDRESS, code=None)
+    wallet.run("address-list", "set", "friends", input=ADDRESS)
     for each in (wallet, viewer):
         each.file("payment.json", PAYMENT)
     assert viewer.run("journal", "list", "--csv").stdout == wallet.run("journal", "list", "--csv").stdout
-    searches = [("journal", "list"), ("journal", "list", "--client", "app", "--since", "1h", "--newest-first")]
+    searches = [
+        ("address-list", "show"),
+        ("address-list", "show", "friends"),
+        ("policy", "usage"),
+        ("journal", "list"),
+        ("journal", "list", "--client", "app", "--since", "1h", "--newest-first"),
+    ]
     for command in READINGS + searches:
         for form in ((), ("--json",)):
             here, there = wallet.run(*command, *form), viewer.run(*command, *form)

@@ -57,3 +57,18 @@ def payouts(**terms):
     """A rule under which the client `app` pays ether from the key `hot`."""
     rule = {"name": "payouts", "clients": ["app"], "keys": ["hot"], "allow": "ethereum.transfer", "chainIds": [1]}
     return rule | {"limit": {"amount": "100 ether", "per": "24h"}} | terms
+
+
+def waiting(command, *arguments, **options):
+    """Runs a command that must be refused for want of approval, and returns its request's id."""
+    result = command.run("--json", *arguments, code=4, **options)
+    assert (result.error["reason"], result.stdout) == ("needsApproval", b""), result.error
+    return result.error["request"]
+
+
+def approve(id, *people):
+    """Each signs by hand. Returns the request."""
+    for each in people:
+        reply = each.decide(id)
+        assert reply.status == 200, reply.text
+    return reply.json

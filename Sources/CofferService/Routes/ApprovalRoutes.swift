@@ -1,0 +1,17 @@
+import CofferEncoding
+import CofferEngine
+import CofferHTTP
+import CofferRecords
+
+extension Route {
+    /// The routes by which a user approves or rejects a request.
+    static let forApprovals: [Route] = Vote.allCases.map { vote in
+        Route(
+            "POST", "/v1/requests/{id}/\(vote.rawValue)", for: .users(.approver),
+            .client(.control) { service, request in
+                let signature = try UserSignature(request.fields(["signature"]).required("signature"))
+                let asked = VoteRequest(request.parameter, vote, signature: signature)
+                return .json(try service.engine.perform(asked, as: request.principal).json)
+            })
+    }
+}

@@ -1,0 +1,206 @@
+"""Whatever grants waits for the admins, through the service and on the wallet's own machine."""
+
+import contextlib
+
+import pytest
+
+from support import bitcoin
+from support.ethereum import ADDRESS, RECIPIENT, json_lines, signed_by_peer, transfer
+from support.people import approve, payouts, person, waiting
+from support.postgres import Cluster, uri
+
+OTHER = "0x" + "36" * 20
+
+
+@pytest.fixture
+def admins(hire):
+    return hire("alice", "admin"), hire("bob", "admin", "ecdsa")
+
+
+@pytest.fixture
+def quorum(wallet, admins):
+    wallet.run("quorum", "set", 2)
+
+
+def carry_out(command, admins, *arguments, **options):
+    """Asserts that a command waits until the last of the admins has approved. Returns its request and its result."""
+    id = waiting(command, *arguments, **options)
+    for admin in admins:
+        assert waiting(command, *arguments, **options) == id
+        request = approve(id, admin)
+    result = command.run(*arguments, **options)
+    assert admins[0].request(id)["state"] == "signed"
+    return request, result
+
+
+def test_a_change_of_policy_goes_through_two_admins_who_see_its_difference(wallet, admins, quorum):
+    alice, bob = admins
+    first = {"rules": [payouts(to=[RECIPIENT, ADDRESS]), payouts(name="old", clients=["old"])]}
+    carry_out(wallet, admins, "policy", "set", input=first)
+    new = {"name": "hello", "clients": ["app"], "keys": ["hot"], "allow": "ethereum.message"}
+    second = {"deny": [ADDRESS], "rules": [payouts(to=[OTHER, RECIPIENT], maxAmount="1 ether"), new]}
+    id = waiting(alice, "policy", "set", input=second)
+    request = alice.approve(id)
+    assert request["difference"] == [
+        f'+ deny: "{ADDRESS}"',
+        '- rule "old"',
+        '-   clients: "old"',
+        '-   keys: "hot"',
+        '-   allow: "ethereum.transfer"',
+        "-   chainIds: 1",
+        '-   limit: {"amount":"100 ether","per":"24h"}',
+        '  rule "payouts"',
+        f'-   to: "{ADDRESS}"',
+        f'+   to: "{OTHER}"',
+        '+   maxAmount: "1 ether"',
+        '+ rule "hello", after "payouts"',
+        '+   clients: "app"',
+        '+   keys: "hot"',
+        '+   allow: "ethereum.message"',
+    ]
+    assert "".join(f"  {line}\n" for line in request["difference"]) in request["statement"]
+    assert (request["state"], request["user"], bob.approve(id)["state"]) == ("waiting", "alice", "approved")
+    # The approval is Alice's to use, and for this policy alone.
+    assert id not in (waiting(bob, "policy", "set", input=second), waiting(alice, "policy", "set", input={"rules": []}))
+    assert wallet.json("policy", "show") == first
+    alice.run("policy", "set", input=second)
+    assert wallet.json("policy", "show") == second
+
+    reordered = second | {"rules": second["rules"][::-1]}
+    order = alice.request(waiting(alice, "policy", "set", input=reordered))["difference"]
+    assert order == ['- order of the rules: "payouts", "hello"', '+ order of the rules: "hello", "payouts"']
+
+
+def test_an_approved_policy_lapses_when_another_is_set_first(wallet, admins, quorum):
+    stale = {"rules": [payouts(maxAmount="9 ether")]}
+    id = waiting(wallet, "policy", "set", input=stale)
+    approve(id, *admins)
+    carry_out(wallet, admins, "policy", "set", input={"rules": []})
+    assert waiting(wallet, "policy", "set", input=stale) != id
+
+
+@pytest.mark.parametrize("place", ["machine", "service"])
+def test_each_change_that_grants_waits_and_what_takes_away_does_not(wallet, admins, place):
+    wallet.new_key("spare")
+    # Without a quorum, a proposal through the service still takes one signature.
+    command, signers = (wallet, admins) if place == "machine" else (admins[0], admins[:1])
+    if place == "machine":
+        wallet.run("quorum", "set", 2)
+    for arguments in [("freeze",), ("key", "disable", "hot"), ("key", "disable", "spare"), ("client", "revoke", "app")]:
+        command.run(*arguments)
+    for arguments, fact, result in [
+        (("unfreeze",), "End the freeze", "not frozen"),
+        (("key", "enable", "hot"), "key: hot@1", "hot@1"),
+        (("key", "delete", "spare", "--confirm", "spare", "--no-backup"), "withoutBackup: true", "spare@1"),
+        (("client", "add", "desk"), "name: desk", "coffer_"),
+        (("client", "rotate", "desk", "--grace", "1h"), "graceSeconds: 3600", "coffer_"),
+        (("user", "add", "vera", "--role", "viewer"), "viewer", "coffer_"),
+        (("user", "remove", "vera"), "name: vera", "Removed"),
+        (("address-list", "set", "payees"), RECIPIENT, "1 added"),
+        (("address-list", "remove", "payees"), f"remove: {RECIPIENT}", "1 removed"),
+        (("address-list", "add", "payees"), f"add: {RECIPIENT}", "1 added"),
+        (("address-list", "delete", "payees"), "list: payees", "Deleted"),
+        (("quorum", "set", 0 if place == "machine" else 2), "quorum: ", "quorum"),
+    ]:
+        request, done = carry_out(command, signers, *arguments, input=RECIPIENT)
+        assert (fact in request["statement"], result.encode() in done.stdout) == (True, True), request["statement"]
+    assert command.json("quorum", "show") == {"quorum": 0 if place == "machine" else 2}
+
+
+def test_the_operators_own_signing_waits(wallet, admins):
+    wallet.import_key("seed", bitcoin.WORDS)
+    wallet.import_key("loose", "0x" + "47" * 32, "--exportable")
+    wallet.run("p256", "new", "device", "--for", "sign")
+    wallet.run("quorum", "set", 2)
+    password = wallet.file("password", "a long enough password")
+    batch = [transfer(nonce=0), transfer(nonce=1, to=OTHER)]
+    spend = bitcoin.payment(bitcoin.plain(), change=bitcoin.plain(branch=1)).base64()
+    for arguments, input, fact, result in [
+        (("eth", "sign", "--key", "hot"), transfer(), RECIPIENT, signed_by_peer(transfer())),
+        (("eth", "sign", "--key", "hot", "--batch"), json_lines(batch), OTHER, signed_by_peer(batch[1])),
+        (("eth", "sign-message", "--key", "hot"), "hello", '"hello"', "0x"),
+        (("btc", "sign", "--key", "seed"), spend, "0.0006 btc", "cHNidP8"),
+        (("btc", "sign-message", "--key", "seed"), "hello", "text: hello", ""),
+        (("btc", "register", "vault", "--key", "seed"), bitcoin.VAULT, "sortedmulti", ""),
+        (("p256", "sign", "device"), "hello", "key: device", ""),
+        (("key", "export", "loose", "--password-file", password), "", "key: loose@1", "ciphertext"),
+    ]:
+        request, done = carry_out(wallet, admins, *arguments, input=input)
+        assert "Asked by: the operator" in request["statement"]
+        assert (fact in request["statement"], result.encode() in done.stdout) == (True, True), request["statement"]
+        if arguments[1] != "register":
+            assert waiting(wallet, *arguments, input=input) != request["id"]
+    # The rules are the admins' word already.
+    wallet.run("eth", "sign", "--key", "hot", "--client", "app", input=transfer())
+
+
+def test_signatures_that_bind_nothing_are_approved_for_that_very_psbt(wallet, admins):
+    wallet.import_key("seed", bitcoin.WORDS)
+    wallet.run("quorum", "set", 2)
+    honest, loose = bitcoin.payment(bitcoin.plain()), bitcoin.payment(bitcoin.plain())
+    loose.inputs[0].fields[b"\x03"] = (2).to_bytes(4, "little")
+    signing = ("btc", "sign", "--key", "seed", "--allow-sighash", "none")
+    approve(waiting(wallet, *signing, input=honest.base64()), *admins)
+    assert "do not bind" in admins[0].request(waiting(wallet, *signing, input=loose.base64()))["warnings"][0]
+
+
+def test_a_new_recovery_key_or_enclave_waits_and_a_new_passphrase_does_not(wallet, admins, quorum):
+    new = wallet.home / "new.pem"
+    waiting(wallet, "enclave", "rotate", "--recovery-out", new)
+    assert not new.exists()
+    carry_out(wallet, admins, "enclave", "rotate", "--recovery-out", new)
+    assert len(wallet.json("journal", "list", "--action", "recovery.replace")) == 1
+    waiting(wallet, "enclave", "rotate", "--to", "software")
+    wallet.run("enclave", "rotate", "--new-passphrase-file", wallet.file("next", "another long passphrase"))
+
+
+def test_a_machine_is_let_in_only_by_the_admins(make_wallet, serve):
+    with contextlib.closing(Cluster()) as database:
+        first, second = make_wallet("--keychain", uri(database)), make_wallet(init=False)
+        server = serve(first)
+        admins = [person(first, name, "admin").use(server) for name in ("alice", "bob")]
+        first.run("quorum", "set", 2)
+        joining = ("--keychain", uri(database), "--wallet-id", first.json("status")["walletId"], "--kdf-cost", "low")
+        enclave_key = second.run("join", *joining).text
+        assert enclave_key in carry_out(first, admins, "enclave", "approve", enclave_key)[0]["statement"]
+        waiting(second, "client", "add", "mine")
+
+
+def test_a_key_that_the_rules_would_pay_cannot_be_imported(wallet, admins):
+    wallet.run("policy", "set", input={"rules": [payouts(to=["key:cold-*"])]})
+    wallet.run("quorum", "set", 2)
+    assert "quorum" in wallet.fails(4, "key", "import", "cold-9", input="0x" + "47" * 32)
+    wallet.import_key("other", "0x" + "47" * 32)
+
+
+def test_only_admins_approve_a_change_and_nobody_rejects_their_own_removal(wallet, admins, hire):
+    (alice, bob), carol, dan = admins, hire("carol", "admin"), hire("dan", "approver")
+    wallet.run("quorum", "set", 2)
+    id = waiting(alice, "user", "remove", "carol")
+    assert [dan.decide(id).status, dan.decide(id, "reject").status, carol.decide(id, "reject").status] == [403] * 3
+    pending = waiting(alice, "client", "add", "mine")
+    approve(pending, alice, carol)
+    approve(id, alice, bob)
+    alice.run("user", "remove", "carol")
+    assert waiting(alice, "client", "add", "mine") == pending
+    assert bob.decide(pending, "reject").json["state"] == "rejected"
+
+
+def test_a_quorum_that_cannot_be_met_is_rejected_before_anyone_is_asked(wallet, admins):
+    wallet.run("user", "add", "keyless", "--role", "admin")
+    wallet.fails(3, "quorum", "set", 1)
+    assert "2 admins" in wallet.fails(3, "quorum", "set", 3)
+    wallet.run("quorum", "set", 2)
+    wallet.fails(3, "quorum", "set", 3)
+    wallet.fails(4, "user", "remove", "bob")
+    wallet.fails(3, "policy", "set", input={"rules": [payouts(approval={"by": ["nobody"]})]})
+    assert wallet.json("request", "list") == []
+
+
+def test_the_recovery_key_ends_a_lock_out(wallet, make_wallet, admins, quorum):
+    wallet.run("quorum", "set", 0, "--recovery-file", make_wallet().recovery_file, code=5)
+    admins[0].fails(2, "quorum", "set", 0, "--recovery-file", wallet.recovery_file)
+    waiting(wallet, "quorum", "set", 0)
+    wallet.run("quorum", "set", 0, "--recovery-file", wallet.recovery_file)
+    assert wallet.json("journal", "list", "--action", "quorum.set")[-1]["recoveryKey"]
+    assert wallet.run("eth", "sign", "--key", "hot", input=transfer()).text == signed_by_peer(transfer())
