@@ -39,11 +39,18 @@ package final class JournalClock: Sendable {
     /// rounding errors of uptimes would add up.
     static let tolerance: Int = 1000
 
-    private let state: Lock<(source: Source, anchor: Anchor?)> = Lock((SystemClocks.now, nil))
+    /// This must not be a tuple. Swift wraps a closure that is a generic value, or part of a tuple that is, once more
+    /// each time that it is lent as `inout`. Every reading would then take longer, until the stack overflowed.
+    private struct State {
+        var source: Source = SystemClocks.now
+        var anchor: Anchor?
+    }
+
+    private let state: Lock<State> = Lock(State())
 
     /// Replaces the system's clocks with others, such as a test's, and forgets the last reading.
     package func follow(_ source: @escaping Source) {
-        state.withLock { $0 = (source, nil) }
+        state.withLock { $0 = State(source: source) }
     }
 
     var anchor: Anchor? { state.withLock { $0.anchor } }
@@ -51,7 +58,7 @@ package final class JournalClock: Sendable {
     /// Reads the clock for an entry that will follow `tip`. `pinned` is another process's last reading, and
     /// `serverTime` gives the store's own clock, if it has one.
     func read(after tip: JournalTip, pinned: Anchor?, serverTime: () throws -> Int?) rethrows -> JournalTime {
-        let (source, own) = state.withLock { $0 }
+        let (source, own) = state.withLock { ($0.source, $0.anchor) }
         let now = source()
         let system = now.wall + tip.skew
         let estimated =
@@ -63,7 +70,7 @@ package final class JournalClock: Sendable {
 
     /// The last reading plus the time that has passed since; nil before the first. It reads no store.
     package var estimate: Int? {
-        let (source, anchor) = state.withLock { $0 }
+        let (source, anchor) = state.withLock { ($0.source, $0.anchor) }
         return anchor?.estimate(at: source())
     }
 
