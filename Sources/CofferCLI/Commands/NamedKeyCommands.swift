@@ -74,8 +74,9 @@ extension Command {
         "p256 delete", summary: "Destroy a P-256 key", details: "What was encrypted to it can no longer be read.",
         parameters: [name, .confirm.required, force], example: "coffer p256 delete device --confirm device"
     ) { call in
-        let name = try call.confirmed(name)
-        guard let remark = try call.wallet().vault.namedKeys.deleteNamedKey(name, force: call.has(force)) else {
+        let (name, wallet) = try (call.confirmed(name), call.wallet())
+        try wallet.engine.authorizeChange(JournalAction.p256Delete.granting(["key": .string(name)]), as: .operator)
+        guard let remark = try wallet.vault.namedKeys.deleteNamedKey(name, force: call.has(force)) else {
             return call.output.print("Deleted \(name)", json: ["name": .string(name), "state": "deleted"])
         }
         call.output.print("Forgot \(name), without destroying it", json: ["name": .string(name), "state": "forgotten"])

@@ -41,7 +41,7 @@ struct ApprovalClaim: Sendable {
     ) {
         (self.payload, self.fee, self.subject, self.principal) = (payload, fee, subject, principal)
         (self.wallet, self.idempotencyKey) = (wallet, idempotencyKey)
-        owner = principal.client.map { "client:\($0)" } ?? principal.user.map { "user:\($0)" } ?? "operator"
+        owner = principal.requestOwner
         fingerprint = SHA256.hash(Array(owner.utf8) + [0] + payload.fingerprint.bytes).description
     }
 
@@ -140,11 +140,13 @@ extension RequestContext {
     ///
     /// The keychain and the journal share no transaction. The approval goes first, so a change that fails needs another.
     func useApproval(
-        of terms: JSON, intent: Intent? = nil, demand: @escaping @Sendable (Snapshot) throws -> ApprovalClaim.Demand
+        of terms: JSON, intent: Intent? = nil, fee: UInt256? = nil,
+        demand: @escaping @Sendable (Snapshot) throws -> ApprovalClaim.Demand
     ) throws {
         // An entry under the change's own action would pass for the change in a search, or in the policy's history.
         let subject = RequestSubject(.requestOpen, intent: intent)
-        let claim = ApprovalClaim(of: RequestPayload(json: terms), about: subject, by: principal, wallet: vault.id)
+        let claim = ApprovalClaim(
+            of: RequestPayload(json: terms), fee: fee, about: subject, by: principal, wallet: vault.id)
         let use = UnderLock { drafts, commit in
             let demand = try demand(commit.snapshot())
             let found = try claim.find(for: demand, in: commit)

@@ -161,6 +161,11 @@ extension RequestContext {
     }
 }
 
+extension Principal {
+    /// The `owner` of the requests that this principal opens.
+    var requestOwner: String { client.map { "client:\($0)" } ?? user.map { "user:\($0)" } ?? "operator" }
+}
+
 extension RequestState {
     var isOpen: Bool { self == .waiting || self == .approved }
 }

@@ -91,6 +91,7 @@ private struct Effect {
         .enclaveApprove: "Give another machine every key of the wallet.",
         .enclaveRotate: "Move the wallet's keys to another enclave.",
         .recoveryReplace: "Give a new recovery key, which opens every key, to the one who asks.",
+        .p256Delete: "Destroy a P-256 key.",
         .p256Sign: "Sign a digest with a P-256 key.", .bitcoinSignMessage: "Sign a message for a Bitcoin address.",
     ]
 }
@@ -102,6 +103,7 @@ extension Effect {
         let functions = try fields["functions"]?.map { try $0.parsed(by: ABIFunction.init(signature:)) } ?? []
         if let inspection = try EthereumInspection(canonical: fields, naming: functions) {
             self.init(inspection)
+            if let send = try fields["replaces"]?.string() { lines.append("in place of the send: \(send)") }
         } else if action == .bitcoinSign {
             try self.init(spend: fields)
         } else if action == .batch {
@@ -116,6 +118,9 @@ extension Effect {
             self.init(
                 summary: Self.changes[action] ?? "Carry out \(action.name).",
                 lines: terms.flatMap { Self.lines(of: $0.value, label: $0.name) })
+            if [.listSet, .listEdit].contains(action), terms.contains(where: { $0.value["sha256"] != nil }) {
+                warnings.append("the addresses are too many to show, so only their number and hash stand here")
+            }
         }
     }
 

@@ -37,6 +37,9 @@ package struct RequestListRequest: Request {
     package static let limits: ClosedRange<Int> = 1...1000
     /// The most records that are read for one page.
     private static let maxRecordsRead: Int = 4000
+    /// A request that needs approval holds its whole payload. So records are read a few at a time, and a page ends once
+    /// its payloads and statements have this many bytes.
+    private static let chunkSize: Int = 64, maxBytes: Int = 4 << 20
 
     package var state: RequestState?
     package var idempotencyKey: String?
@@ -62,22 +65,41 @@ package struct RequestListRequest: Request {
                 && (idempotencyKey == nil || record.idempotencyKey == idempotencyKey)
                 && hash.map(record.hashes.contains) ?? true
         }
-        var found: [RequestRecord] = []
+        let read: (_ end: Int) throws -> (records: [RequestRecord], last: Int?)
         if state?.isInOutbox == true, hash == nil, idempotencyKey == nil {
-            found = try context.engine.outbox.records().filter { $0.firstEntry < end && isWanted($0) }
-            found.sort { $0.firstEntry > $1.firstEntry }
-        } else {
-            var read = 0
-            while found.count <= limit {
-                guard read < Self.maxRecordsRead else { return RequestPage(records: found, next: String(end)) }
-                let (records, last) = try reader.requests(in: index(for: client), before: end, limit: limit + 1)
-                found += try context.shown(records).filter(isWanted)
-                guard let last else { break }
-                (end, read) = (last, read + limit + 1)
+            read = { end in
+                (
+                    try context.engine.outbox.records().filter { $0.firstEntry < end }.sorted {
+                        $0.firstEntry > $1.firstEntry
+                    }, nil
+                )
             }
+        } else if state?.isOpen == true, hash == nil, idempotencyKey == nil {
+            // The index lists every request that ever waited, and those that are open are few.
+            let open = try context.engine.openRequests().filter {
+                client == nil || $0.owner == context.principal.requestOwner
+            }
+            read = { end in
+                let items = open.prefix { $0.firstEntry < end }.suffix(Self.chunkSize)
+                return (try reader.requests(items.reversed().map(\.id)), items.first?.firstEntry)
+            }
+        } else {
+            read = { try reader.requests(in: index(for: client), before: $0, limit: min(limit + 1, Self.chunkSize)) }
         }
-        return RequestPage(
-            records: Array(found.prefix(limit)), next: found.count > limit ? String(found[limit - 1].firstEntry) : nil)
+        var (found, recordsRead, bytes) = ([RequestRecord](), 0, 0)
+        while true {
+            let (records, last) = try read(end)
+            for record in try context.shown(records) where isWanted(record) {
+                guard found.count < limit, bytes < Self.maxBytes else {
+                    return RequestPage(records: found, next: found.last.map { String($0.firstEntry) })
+                }
+                found.append(record)
+                bytes += record.approval?.terms.bytes.count ?? 0
+            }
+            guard let last else { return RequestPage(records: found, next: nil) }
+            (end, recordsRead) = (last, recordsRead + Self.chunkSize)
+            guard recordsRead < Self.maxRecordsRead else { return RequestPage(records: found, next: String(end)) }
+        }
     }
 
     /// The shortest list that holds every match. Expiring writes no entry, so expired requests are found in the list of
@@ -104,7 +126,8 @@ extension CheckedJournal {
 }
 
 extension Engine {
-    /// The first journal entry that a kept idempotency key, an open request or a send that is not final still needs, if any does.
+    /// The first journal entry that a kept idempotency key, an open request or a send that is not final still needs, if
+    /// any does.
     package func oldestEntryNeededByRequests() throws -> Int? {
         let cutoff = try vault.journal.time().clock - IdempotencyKey.lifetime
         var oldest = try (outbox.records().map(\.firstEntry) + openRequests().map(\.firstEntry)).min()

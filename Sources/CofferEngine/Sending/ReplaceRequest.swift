@@ -90,11 +90,7 @@ extension RequestContext {
         if preconditions: [any AppendPrecondition]
     ) throws -> (record: RequestRecord, signed: EthereumSignedTransaction) {
         guard record.hashes.count < ReplaceRequest.maxAttempts else { throw CofferError.tooManyAttempts }
-        if !isCancel, let approved = record.approval?.maxFee, transaction.intent(from: nil).greatestFee.wei > approved {
-            throw CofferError(
-                .refused, "a faster transaction could cost more than the greatest fee that was approved",
-                hint: "wait for fees to fall, or cancel the send and ask anew")
-        }
+        try authorizeFee(of: transaction, replacing: record, isCancel: isCancel)
         let changed = Lock(record)
         let write = UnderLock { drafts, commit in
             guard let current = try commit.request(record.id), current.state == .sent, current.hashes == record.hashes

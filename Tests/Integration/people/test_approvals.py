@@ -158,6 +158,7 @@ def test_an_approval_covers_one_payment_of_one_client_within_its_fee(wallet, ser
     others = [held(app, each) for each in changes]
     others.append(held(server.client(wallet.run("client", "add", "desk").text), payment()))
     assert len({id, *others}) == 6
+    assert [each["id"] for each in app.get("/v1/requests?state=waiting").json["requests"]] == others[3::-1]
     assert_signed(app, payment())
     # The twin with the higher fee stood for the same payment.
     assert [state(ann.http, each) for each in others] == ["waiting"] * 3 + ["expired", "waiting"]
@@ -264,8 +265,19 @@ def test_a_client_can_have_only_so_many_requests_waiting(app, ann, guarded):
     ids = [held(app, transfer(value=2 * ETHER + wei)) for wei in range(100)]
     assert answer(app, payment(3))["error"]["data"]["reason"] == "limit"
     assert held(app, payment()) == ids[0]
+    assert [each["id"] for each in ann.json("request", "list", "--state", "waiting")] == ids[::-1]
     ann.decide(ids[0], "reject")
     held(app, payment(3))
+
+
+def test_long_requests_come_in_short_pages_that_hold_them_all(app, ann, rules):
+    rules(rule("ethereum.message", approval=ONE))
+    messages = [f"0x{each:02x}" + "ff" * 400_000 for each in range(8)]
+    ids = [app.rpc(call("eth_sign", ADDRESS, each))["error"]["data"]["request"] for each in messages]
+    page = app.get("/v1/requests?state=waiting").json
+    assert (len(page["requests"]) < len(ids), bool(page["next"])) == (True, True)
+    for search in ((), ("--state", "waiting")):
+        assert [each["id"] for each in ann.json("request", "list", *search)] == ids[::-1]
 
 
 def test_an_idempotency_key_follows_its_request_through_approval(app, ann, ben, guarded):

@@ -5,9 +5,11 @@ import contextlib
 import pytest
 
 from support import bitcoin
+from support.chain import Chain
 from support.ethereum import ADDRESS, RECIPIENT, json_lines, signed_by_peer, transfer
 from support.people import approve, payouts, person, waiting
 from support.postgres import Cluster, uri
+from support.server import call
 
 OTHER = "0x" + "36" * 20
 
@@ -71,6 +73,17 @@ def test_a_change_of_policy_goes_through_two_admins_who_see_its_difference(walle
     assert order == ['- order of the rules: "payouts", "hello"', '+ order of the rules: "hello", "payouts"']
 
 
+def test_a_list_too_long_to_show_is_named_by_a_hash_that_each_admin_can_get_again(admins):
+    addresses = [f"0x{each:040x}\n" for each in range(1, 10_003)]
+
+    def propose(admin, lines):
+        return admin.request(waiting(admin, "address-list", "set", "payees", input="".join(lines)))
+
+    first, same = propose(admins[0], addresses[1:]), propose(admins[1], addresses[1:])
+    assert first["payload"] == same["payload"] != propose(admins[1], addresses[:-1])["payload"]
+    assert "too many to show" in first["warnings"][0]
+
+
 def test_an_approved_policy_lapses_when_another_is_set_first(wallet, admins, quorum):
     stale = {"rules": [payouts(maxAmount="9 ether")]}
     id = waiting(wallet, "policy", "set", input=stale)
@@ -123,15 +136,31 @@ def test_the_operators_own_signing_waits(wallet, admins):
         (("btc", "sign-message", "--key", "seed"), "hello", "text: hello", ""),
         (("btc", "register", "vault", "--key", "seed"), bitcoin.VAULT, "sortedmulti", ""),
         (("p256", "sign", "device"), "hello", "key: device", ""),
+        (("p256", "delete", "device", "--confirm", "device"), "", "key: device", "Deleted"),
         (("key", "export", "loose", "--password-file", password), "", "key: loose@1", "ciphertext"),
     ]:
         request, done = carry_out(wallet, admins, *arguments, input=input)
         assert "Asked by: the operator" in request["statement"]
         assert (fact in request["statement"], result.encode() in done.stdout) == (True, True), request["statement"]
-        if arguments[1] != "register":
+        if arguments[1] not in ("register", "delete"):
             assert waiting(wallet, *arguments, input=input) != request["id"]
     # The rules are the admins' word already.
     wallet.run("eth", "sign", "--key", "hot", "--client", "app", input=transfer())
+
+
+def test_the_operator_cannot_burn_funds_as_the_fee_of_a_replacement(wallet, serve, token, admins, quorum):
+    with contextlib.closing(Chain(ADDRESS)) as chain:
+        server = serve(wallet, "--upstream", chain.url)
+        reply = server.client(token).post("/", call("eth_sendTransaction", {"from": ADDRESS, "to": RECIPIENT}))
+        server.stop()
+    id = reply.headers["Coffer-Request"]
+    # With its client gone, no rule caps the fee. Five rises of an eighth stay below twice the first; a sixth does not.
+    wallet.run("client", "revoke", "app")
+    for _ in range(5):
+        wallet.run("request", "speed-up", id)
+    waiting(wallet, "request", "speed-up", id)
+    assert id in carry_out(wallet, admins, "request", "cancel", id)[0]["statement"]
+    assert len(wallet.json("request", "show", id)["hashes"]) == 7
 
 
 def test_signatures_that_bind_nothing_are_approved_for_that_very_psbt(wallet, admins):

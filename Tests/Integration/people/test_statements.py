@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from support.ethereum import ADDRESS, RECIPIENT, transfer
-from support.people import payouts, ssh_keygen, waiting
+from support.people import SecurityKey, payouts, ssh_keygen, waiting
 from support.server import call, eventually, rule
 from support.terminal import Terminal
 
@@ -128,3 +128,18 @@ def test_a_key_in_an_agent_approves_by_its_public_file(ann, id, device_folder):
             assert ann.json("request", "approve", id, "--ssh-key", ann.public_key, "--yes")["state"] == "approved"
         finally:
             agent.kill()
+
+
+@pytest.mark.parametrize("kind", ["ed25519", "p256"])
+def test_a_security_key_approves_only_when_it_was_touched(wallet, server, kind):
+    key = SecurityKey(kind)
+    token = wallet.run("user", "add", "ann", "--role", "approver", "--ssh-key", wallet.file("sk.pub", key.line)).text
+    wallet.run("policy", "set", input={"rules": [payouts(approval=APPROVAL)]})
+    id = waiting(wallet, "eth", "sign", "--key", "hot", "--client", "app", input=transfer())
+    statement = wallet.json("request", "show", id)["statement"].encode()
+    for is_touched, status in [(False, 403), (True, 200)]:
+        signature = key.sign(statement, "coffer-approve", is_touched)
+        options = ("-f", wallet.file("signers", f"ann {key.line}"), "-s", wallet.file("signature", signature))
+        ssh_keygen("-Y", "verify", "-n", "coffer-approve", "-I", "ann", *options, input=statement)
+        assert server.client(token).post(f"/v1/requests/{id}/approve", {"signature": signature}).status == status
+    assert wallet.json("request", "show", id)["state"] == "approved"

@@ -1,6 +1,12 @@
 """Users with real OpenSSH keys, each at a machine of their own that has no wallet."""
 
+import base64
+import hashlib
 import subprocess
+
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, utils
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from support.command import Coffer
 
@@ -12,6 +18,38 @@ def ssh_keygen(*arguments, **options):
 def make_key(path, kind="ed25519"):
     ssh_keygen("-q", "-t", kind, "-N", "", "-C", "someone@example.com", "-f", path)
     return path.with_name(path.name + ".pub")
+
+
+def ssh_strings(*parts):
+    return b"".join(len(part).to_bytes(4) + part for part in parts)
+
+
+class SecurityKey:
+    """Signs as OpenSSH's PROTOCOL.u2f says that a FIDO key does, with no device."""
+
+    def __init__(self, kind):
+        if kind == "ed25519":
+            self.name, self.key = b"sk-ssh-ed25519@openssh.com", ed25519.Ed25519PrivateKey.generate()
+            point = [self.key.public_key().public_bytes_raw()]
+        else:
+            self.name, self.key = b"sk-ecdsa-sha2-nistp256@openssh.com", ec.generate_private_key(ec.SECP256R1())
+            point = [b"nistp256", self.key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)]
+        self.blob = ssh_strings(self.name, *point, b"ssh:")
+        self.line = f"{self.name.decode()} {base64.b64encode(self.blob).decode()}\n"
+
+    def sign(self, message, namespace, is_touched):
+        terms = (namespace.encode(), b"", b"sha512")
+        data = b"SSHSIG" + ssh_strings(*terms, hashlib.sha512(message).digest())
+        flags_and_counter = bytes([is_touched]) + (7).to_bytes(4)
+        signed = hashlib.sha256(b"ssh:").digest() + flags_and_counter + hashlib.sha256(data).digest()
+        if isinstance(self.key, ed25519.Ed25519PrivateKey):
+            value = self.key.sign(signed)
+        else:
+            numbers = utils.decode_dss_signature(self.key.sign(signed, ec.ECDSA(hashes.SHA256())))
+            value = ssh_strings(*(each.to_bytes(each.bit_length() // 8 + 1) for each in numbers))
+        signature = ssh_strings(self.name, value) + flags_and_counter
+        text = base64.encodebytes(b"SSHSIG" + (1).to_bytes(4) + ssh_strings(self.blob, *terms, signature)).decode()
+        return f"-----BEGIN SSH SIGNATURE-----\n{text}-----END SSH SIGNATURE-----\n"
 
 
 class Person(Coffer):
