@@ -92,7 +92,7 @@ extension Wallet {
             report: report)
     }
 
-    /// Imports each row of a table with `name` and `key` columns, on all cores, and reports on each in turn.
+    /// Imports each row of a table with a `key` column, on all cores, and reports on each in turn.
     ///
     /// A row that fails does not stop the others. A `prefix` makes the names `PREFIX-NAME`. A row's `password` column
     /// comes before the common `password`, and its `address` column is checked as an `ExpectedAddress`.

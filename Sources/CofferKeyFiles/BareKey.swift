@@ -31,6 +31,7 @@ struct BareKey {
     var diagnosis: CofferError {
         characters.withBytes { characters in
             guard !characters.isEmpty else { return reject("there is no key: the text is empty", "check the file") }
+            if let error = Self.otherWallet(text) { return error }
             if text.contains(where: { $0 < 0x20 && !$0.isASCIISpace }) {
                 return reject(
                     "the file is binary, and is not a DER key", "if it is a key's raw bytes, give them in hex")
@@ -94,6 +95,20 @@ struct BareKey {
             "check each character, and its letter case, against the original")
     }
 
+    private static func otherWallet(_ text: UnsafeRawBufferPointer) -> CofferError? {
+        // Berkeley DB has its mark twelve bytes in.
+        if text.begins(with: "SQLite format 3") || text.dropFirst(12).starts(with: [0x62, 0x31, 0x05, 0x00]) {
+            return .unreadWallet(
+                "a database, such as Bitcoin Core's wallet.dat",
+                hint: "give what `bitcoin-cli listdescriptors true` prints, or what `dumpwallet` writes")
+        }
+        if text.trimmed.begins(with: "QklFMQ") {
+            return .unreadWallet("an encrypted Electrum wallet", hint: CofferError.fromElectrum)
+        }
+        guard ["PK\u{3}\u{4}", "%PDF", "{\\rtf"].contains(where: text.begins) else { return nil }
+        return .unreadWallet("a document or an archive", hint: "save the key as plain text")
+    }
+
     private static func otherKind(_ text: UnsafeRawBufferPointer) -> String? {
         func begins(_ starts: String...) -> Bool { starts.contains(where: text.beginsInAnyCase) }
         if text.isBech32Address { return "a Bitcoin address" }
@@ -131,6 +146,13 @@ struct BareKey {
 }
 
 extension CofferError {
+    static let fromElectrum: Phrase =
+        "send the coins to an address of a Coffer key, or have Electrum export its private keys and import them \(.asBatch)"
+
+    static func unreadWallet(_ kind: String, hint: Phrase) -> CofferError {
+        CofferError(.badInput, "the file is \(kind), which Coffer does not read", advice: hint)
+    }
+
     static func notPrivate(_ kind: String) -> CofferError {
         CofferError(
             .badInput, "this is \(kind), not a private key", hint: "have its wallet export the private key or the words"

@@ -14,12 +14,7 @@ extension ImportedKey {
     /// Nil unless the text is Base58 with a valid checksum; an error if it is, but is no private key.
     init?(base58 text: UnsafeRawBufferPointer) throws {
         guard text.count <= 112 else { return nil }
-        let payload = try SecretBytes(capacity: 112) { bytes in
-            guard let count = Base58.decode(text, into: bytes),
-                Base58Check.endsInChecksum(UnsafeRawBufferPointer(bytes).part(..<count))
-            else { return 0 }
-            return count - 4
-        }
+        let payload = try SecretBytes(base58Check: text)
         switch payload.count {
         case 0: return nil
         case 21: throw CofferError.notPrivate("a Bitcoin address")
@@ -66,5 +61,17 @@ extension ImportedKey {
         guard !hasParent else { throw invalid("is a root, yet has a parent") }
         let root = ExtendedPrivateKey(key: try PrivateKey(payload.copy(46..<78)), chainCode: try payload.copy(13..<45))
         self.init(.hd(root), format: name)
+    }
+}
+
+extension SecretBytes {
+    /// The payload, which is empty unless the text is Base58 with a valid checksum and no longer than an extended key.
+    convenience init(base58Check text: UnsafeRawBufferPointer) throws {
+        try self.init(capacity: 112) { bytes in
+            guard let count = Base58.decode(text, into: bytes),
+                Base58Check.endsInChecksum(UnsafeRawBufferPointer(bytes).part(..<count))
+            else { return 0 }
+            return count - 4
+        }
     }
 }

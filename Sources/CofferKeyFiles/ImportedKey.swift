@@ -2,6 +2,12 @@ import CofferCrypto
 import CofferEncoding
 import CofferSecrets
 
+/// An address that stands beside a key in its file.
+package struct StatedAddress: Sendable {
+    package let text: String
+    package let line: Int
+}
+
 /// A key read from a file in any of the forms that operators have. It never leaves secret memory.
 package struct ImportedKey: Sendable {
     package let secret: KeySecret
@@ -9,6 +15,18 @@ package struct ImportedKey: Sendable {
     package let isCompressed: Bool
     /// What the file was, for people, such as "BIP-39 words (English)".
     package let format: String
+    /// The line on which the key was found, if it stood among other text.
+    package internal(set) var line: Int?
+    /// The addresses that the file gives as the key's. One of them must be found before the key is stored.
+    package internal(set) var statedAddresses: [StatedAddress] = []
+    /// The first few children of a root that the file lists with it. The stated addresses may be theirs.
+    package internal(set) var children: [(publicKey: PublicKey, isCompressed: Bool)] = []
+    /// What a person should know before funds arrive.
+    package internal(set) var warnings: [String] = []
+
+    var isHex: Bool { format == Self.hexFormat }
+
+    private static let hexFormat: String = "hex"
 
     init(_ secret: KeySecret, isCompressed: Bool = true, format: String) {
         (self.secret, self.isCompressed, self.format) = (secret, isCompressed, format)
@@ -23,13 +41,41 @@ package struct ImportedKey: Sendable {
         self = try scrubbing(.deep) {
             if file.withBytes(ECKeyFile.isDER) { return try ImportedKey(ECKeyFile(der: file, password: password)) }
             let text = try file.plainText()
-            if text.withBytes({ $0.range(of: PEMBlock.opening) != nil }) {
-                return try ImportedKey(ECKeyFile(pem: text, password: password))
+            do {
+                return try ImportedKey(whole: text, of: file, password: password)
+            } catch {
+                guard text.withBytes(Self.mayBeSearched), let key = try KeySearch.key(in: text, password: password)
+                else { throw error }
+                return key
             }
-            let bare = try text.withoutComments()
-            if bare.withBytes(Keystore.isObject) { return try ImportedKey(Keystore(file: file), password: password) }
-            return try bare.withBytes { try ImportedKey(text: $0, password: password) }
         }
+    }
+
+    /// Reads a text that is one key, apart from comments and a label.
+    private init(whole text: SecretBytes, of file: SecretBytes, password: SecretBytes?) throws {
+        if text.withBytes({ $0.range(of: PEMBlock.opening) != nil }) {
+            try self.init(ECKeyFile(pem: text, password: password))
+            return
+        }
+        let bare = try text.withoutComments()
+        if bare.withBytes(Keystore.isObject) {
+            try self.init(Keystore(file: file), password: password)
+            return
+        }
+        // Settings and remarks can be made of listed words too, as in NETWORK=test, and would pass for part of a phrase.
+        if bare.withBytes({ $0.hasSettingOrComment && Self.mayBeSearched($0) }),
+            let key = try KeySearch.key(in: text, password: password) {
+            self = key
+            return
+        }
+        self = try bare.withBytes { try ImportedKey(text: $0, password: password) }
+        statedAddresses = try KeySearch.addresses(inCommentsOf: text)
+    }
+
+    /// A binary file, a wallet, a keystore or a PEM key that cannot be read has an error of its own, which stands.
+    private static func mayBeSearched(_ text: UnsafeRawBufferPointer) -> Bool {
+        let marks = ["\"cipher", "\"encseed", "\"wallet_type\"", "PRIVATE KEY-----"]
+        return !text.contains(0) && marks.allSatisfy { text.range(of: $0) == nil }
     }
 
     package init(_ keystore: Keystore, password: SecretBytes?) throws {
@@ -44,15 +90,33 @@ package struct ImportedKey: Sendable {
 
     private init(text: UnsafeRawBufferPointer, password: SecretBytes?) throws {
         let bare = try BareKey(text)
-        let hex = try bare.hexKey().map { ImportedKey(.single($0), format: "hex") }
-        if let key = try hex ?? bare.characters.withBytes(ImportedKey.init(base58:)) {
-            guard password?.isEmpty != false else { throw CofferError.unexpectedPassword(for: "a key in \(key.format)") }
+        if let key = try ImportedKey(bare: bare) {
+            guard password?.isEmpty != false else {
+                throw CofferError.unexpectedPassword(for: "a key in \(key.format)")
+            }
             self = key
             return
         }
-        guard let words = try Mnemonic(text.trimmed) else { throw bare.diagnosis }
-        let root = try ExtendedPrivateKey(seed: words.seed(passphrase: password))
+        guard let key = try ImportedKey(words: text, passphrase: password) else { throw bare.diagnosis }
+        self = key
+    }
+
+    /// Nil unless the text is 64 hex digits, or Base58 with a valid checksum.
+    init?(bare: BareKey) throws {
+        let hex = try bare.hexKey().map { ImportedKey(.single($0), format: Self.hexFormat) }
+        guard let key = try hex ?? bare.characters.withBytes(ImportedKey.init(base58:)) else { return nil }
+        self = key
+    }
+
+    /// Nil if the text is not made of BIP-39 words at all.
+    init?(words text: UnsafeRawBufferPointer, passphrase: SecretBytes?) throws {
+        guard let words = try Mnemonic(text.trimmed) else { return nil }
+        let root = try ExtendedPrivateKey(seed: words.seed(passphrase: passphrase))
         self.init(.hd(root), format: "BIP-39 words (\(words.language))")
+        guard try words.isAlsoElectrums else { return }
+        warnings.append(
+            "these words are also a valid Electrum phrase. If Electrum made them, this key is another, empty wallet: "
+                + "compare an address before funds arrive")
     }
 
     private init(_ file: ECKeyFile) throws {

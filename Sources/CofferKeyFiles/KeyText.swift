@@ -44,6 +44,15 @@ extension UnsafeRawBufferPointer {
         ["bc1", "tb1", "bcrt1"].contains(where: beginsInAnyCase) && 4 * self.count { Hex.value(of: $0) == nil } > count
     }
 
+    /// Whether the text has an `=`, a `//`, a colon after a letter, or a `#` that numbers nothing.
+    var hasSettingOrComment: Bool {
+        indices.dropLast().contains { index in
+            let (byte, next) = (self[index], self[index + 1])
+            return byte.isOne(of: "=") || byte.isOne(of: "/") && next == byte || byte.isOne(of: "#") && !next.isASCIIDigit
+                || (byte.isASCIILetter || byte == .quote) && next.isOne(of: ":")
+        }
+    }
+
     /// Whether the line opens or closes a block of Markdown, and is too short to hold a key as well.
     var isCodeFence: Bool { trimmed.begins(with: "```") && trimmed.count < 16 }
 
@@ -59,6 +68,7 @@ extension UInt8 {
     static let quote: UInt8 = 0x22
     static let backslash: UInt8 = 0x5C
 
+    var isAlphanumeric: Bool { isASCIILetter || isASCIIDigit }
     var isLineEnd: Bool { self == .lineFeed || self == .return }
 
     func isOne(of characters: StaticString) -> Bool {
@@ -103,15 +113,17 @@ extension SecretBytes {
     /// The text with blanks for its comments and code fences, and for a label such as `PRIVATE_KEY=` or Electrum's `p2wpkh:`.
     ///
     /// A label must say that a private key follows, since a hash or a seed in hex looks just like one.
-    func withoutComments() throws -> SecretBytes {
+    func withoutComments() throws -> SecretBytes { try blanking { 0..<Self.commentLength(of: $0) } }
+
+    /// The text with blanks for a part of each line, so that all else keeps its place.
+    func blanking(_ part: (_ line: UnsafeRawBufferPointer) -> Range<Int>) throws -> SecretBytes {
         try withBytes { text in
             try SecretBytes(count: text.count) { output in
                 output.copyMemory(from: text)
                 var start = 0
                 while start < text.count {
                     let end = text[start...].firstIndex(where: \.isLineEnd) ?? text.count
-                    let comment = Self.commentLength(of: text.part(start..<end))
-                    for index in start..<start + comment { output[index] = 0x20 }
+                    for index in part(text.part(start..<end)) { output[start + index] = 0x20 }
                     start = end + 1
                 }
             }

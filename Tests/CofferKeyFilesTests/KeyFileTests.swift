@@ -119,10 +119,10 @@ struct KeyFileErrorTests {
         arguments: [
             (" \n", "the text is empty"), (String(hexKey.dropLast()), "63 hex digits"),
             ("\n0x\(hexKey.prefix(9))O\(hexKey.dropFirst(10))", "character 12 of line 2 is not a hex digit"),
-            ("\(hexKey)\n\(hexKey)", "2 lines as long as a key"), ("txid: " + hexKey, "is not a hex digit"),
+            ("\(hexKey)\n\(hexKey)", "on lines 1 and 2"), ("txid: " + hexKey, "and not a hash"),
             ("0x19ec3d561983283109a86bd90Bf7151123979019", "an Ethereum address"), ("02" + hexKey, "a public key"),
             ("04\(hexKey)\(hexKey)", "a public key"), (hexKey + hexKey, "a public key or a BIP-39 seed"),
-            ("wpkh(\(wif.text))", "a descriptor"), (String(wif.text.dropLast()), "51 characters, not 52"),
+            ("tr(\(hexKey))", "a descriptor"), (String(wif.text.dropLast()), "51 characters, not 52"),
             ("\(wif.text.dropLast())0", "character 52 of line 1 cannot be in a WIF key"),
             (KeyCase.named("WIF with a wrong checksum").text, "a WIF key, but its checksum is wrong"),
             (KeyCase.named("a mistyped word").text, "word 4 is not in BIP-39's English list"),
@@ -139,7 +139,7 @@ struct KeyFileErrorTests {
             (String(keystore.text.dropLast(9)), "cut short"),
             ("\(keystore.text)\n\(keystore.text)", "line 2: more text"),
             ("[\(keystore.text)]", "a keystore inside other text"),
-            ("{\"privateKey\": \"\(hexKey)\"}", "not a keystore"),
+            ("{\"name\": \"hot\"}", "not a keystore"),
             ("{\"crypto\": {\"checksum\": {}}, \"version\": 4}", "BLS keystore"), ("\u{1}\u{2}\u{3}", "binary"),
         ] as [(String, String)])
     func `an error names the cause and the place, and none of the text`(text: String, cause: String) throws {

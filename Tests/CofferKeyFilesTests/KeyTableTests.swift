@@ -25,7 +25,7 @@ private func rows(_ bytes: some Sequence<UInt8>, step: Int = .max) throws -> [St
     while let row = try table.next() {
         do {
             let (key, name, _) = try row.open(commonPassword: nil)
-            rows.append("\(name)=\(try key.raw.hex)")
+            rows.append("\(name ?? "")=\(try key.raw.hex)")
         } catch let error as CofferError {
             rows.append("\(row.line): \(error.message)")
         }

@@ -3,9 +3,9 @@ import CofferSystem
 
 extension Parameter {
     static let importBatch: Parameter = .option(
-        "--batch", "PATH", "A folder of keystores, or a table with name and key columns (- for standard input)")
+        "--batch", "PATH", "A folder of keystores, or a table with a key column (- for standard input)")
     static let prefix: Parameter = .option(
-        "--prefix", "P", "Name a batch's keystores P-0xADDRESS (default: key), or a table's keys P-NAME")
+        "--prefix", "P", "Name a batch's keys P-NAME, or P-ADDRESS where they have no names (default: key)")
     static let passwordFolder: Parameter = .option(
         "--password-dir", "DIR", "A folder with a password file for each keystore, named as it or its address is")
 }
@@ -53,7 +53,9 @@ private struct ImportCounts {
 
     mutating func add(_ report: ImportReport) {
         switch report.outcome {
-        case .imported: imported += 1
+        case .imported:
+            imported += 1
+            for warning in report.warnings { output.warn("\(report.place): \(warning)") }
         case .passedOver(let key, let requestedName):
             passedOver += 1
             if key.name != requestedName {

@@ -14,8 +14,9 @@ extension Command {
     static let keyImport: Command = Command(
         "key import", summary: "Bring in a key, or with --batch many",
         details: """
-            Coffer finds the format itself: hex, WIF, BIP-39 words, an xprv, a keystore or PEM. At a terminal, with no
-            file, the key can be pasted unseen, and an encrypted file's password is asked for.
+            Coffer finds the format itself: hex, WIF, BIP-39 words, an xprv, a keystore or PEM. The key may stand among
+            other text, as in a .env file or Bitcoin Core's dumpwallet. At a terminal, with no file, it can be pasted
+            unseen, and an encrypted file's password is asked for.
 
             A batch passes over the keys that the wallet has and lists each failure, so it can be run again.
             """,
@@ -73,9 +74,10 @@ extension Command {
             imported, named: name, isExportable: call.has(.exportable), expecting: expected)
 
         call.output.print(key)
-        call.output.remark("read as \(imported.format)")
+        call.output.remark("read as \(imported.format)" + (imported.line.map { ", from line \($0)" } ?? ""))
+        if expected == nil { imported.warnings.forEach(call.output.warn) }
         if let expected, let path, path != .root { call.output.remark("\(expected) is at \(path)") }
-        if key.kind == .hd, password?.isEmpty == false, expected == nil {
+        if key.kind == .hd, password?.isEmpty == false, expected == nil, imported.statedAddresses.isEmpty {
             call.output.warn("a mistyped passphrase gives another wallet: compare an address before funds arrive")
         }
     }

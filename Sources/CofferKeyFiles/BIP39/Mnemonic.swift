@@ -28,8 +28,32 @@ struct Mnemonic {
             self = reading
             return
         }
-        guard let diagnosis = Self.diagnosis(in: words) else { return nil }
+        guard let diagnosis = try Self.diagnosis(in: words) else { return nil }
         throw diagnosis
+    }
+
+    /// Whether Electrum would take the words for a phrase of its own, from which it derives other keys. One in 16 of its
+    /// older phrases passes BIP-39's checksum, and one BIP-39 phrase in 200 passes Electrum's check.
+    var isAlsoElectrums: Bool { get throws { try Self.isElectrums(sentence) } }
+
+    /// Electrum marks a phrase by the first digits of an HMAC: 01, 100, 101 or 102. It hashes the words without accents.
+    private static func isElectrums(_ sentence: SecretBytes) throws -> Bool {
+        let plain = try sentence.withBytes { text in
+            try SecretBytes(capacity: text.count) { plain in
+                var count = 0
+                for index in text.indices where text[index] != 0xCC && (index == 0 || text[index - 1] != 0xCC) {
+                    plain[count] = text[index]
+                    count += 1
+                }
+                return count
+            }
+        }
+        let hash = try SecretBytes(count: HMAC.sha512.count) { hash in
+            try Array("Seed version".utf8).withUnsafeBytes { key in
+                try plain.withBytes { try HMAC.sha512.authenticate($0, key: key, into: hash) }
+            }
+        }
+        return hash.withBytes { $0[0] == 0x01 || $0[0] == 0x10 && $0[1] >> 4 <= 2 }
     }
 
     func seed(passphrase: SecretBytes?) throws -> SecretBytes {
@@ -83,16 +107,20 @@ struct Mnemonic {
 
     /// Says what is wrong with the words, by the list that has most of them. It suggests no correction, since that
     /// would reveal a word.
-    private static func diagnosis(in words: TypedWords) -> CofferError? {
-        func unknownWords(to list: WordList, _ spelling: WordList.Spelling) -> (language: String, positions: [Int]) {
-            (list.language, (0..<words.count).filter { words.index(at: $0, in: list, spelling) == nil })
+    private static func diagnosis(in words: TypedWords) throws -> CofferError? {
+        let (language, unknown) = words.nearestList
+        // SLIP-39's list shares about half of its words with BIP-39's.
+        if [20, 33].contains(words.count), (3...words.count - 3).contains(unknown.count) {
+            return CofferError(
+                .badInput, "there are \(words.count) words that are not BIP-39's, as in a share of SLIP-39",
+                hint: "Coffer imports no key from shares: send the coins from the wallet that they belong to")
         }
-        let readings = [.withoutAccents, .firstFourLetters].flatMap { spelling in
-            WordList.all.map { unknownWords(to: $0, spelling) }
+        guard words.count >= 3, 2 * unknown.count < words.count else { return nil }
+        if unknown.isEmpty, words.count >= 12, try isElectrums(words.sentence()) {
+            return CofferError(
+                .badInput, "the words are an Electrum phrase and not BIP-39, unless one of them is mistyped",
+                advice: CofferError.fromElectrum)
         }
-        guard let (language, unknown) = readings.min(by: { $0.positions.count < $1.positions.count }),
-            words.count >= 3, 2 * unknown.count < words.count
-        else { return nil }
         guard unknown.isEmpty else {
             let places = unknown.map { String($0 + 1) }.listed()
             return CofferError(
@@ -112,6 +140,6 @@ struct Mnemonic {
         }
         return CofferError(
             .badInput, "the \(words.count) words are all in BIP-39's \(language) list, but their checksum is wrong",
-            hint: "check their order, and each against the original; Electrum's and LND's phrases are not BIP-39")
+            hint: "check their order, and each against the original; LND's phrases are not BIP-39")
     }
 }

@@ -44,6 +44,35 @@ struct TypedWords {
         }
     }
 
+    /// The list that has most of the words, and the positions of those that it lacks.
+    var nearestList: (language: String, unknown: [Int]) {
+        var nearest = (language: "", unknown: Array(0...count))
+        for spelling in [WordList.Spelling.withoutAccents, .firstFourLetters] {
+            for list in WordList.all where !nearest.unknown.isEmpty {
+                let unknown = (0..<count).filter { index(at: $0, in: list, spelling) == nil }
+                if unknown.count < nearest.unknown.count { nearest = (list.language, unknown) }
+            }
+        }
+        return nearest
+    }
+
+    /// The words as they were typed, joined by spaces.
+    func sentence() throws -> SecretBytes {
+        try SecretBytes(capacity: text.count + count) { sentence in
+            var length = 0
+            entries.withBytes { entries in
+                text.withBytes { text in
+                    for entry in entries.assumingMemoryBound(to: Entry.self) {
+                        UnsafeMutableRawBufferPointer(rebasing: sentence[length...]).copyMemory(from: text.part(entry.range))
+                        length += entry.range.count + 1
+                        sentence[length - 1] = 0x20
+                    }
+                }
+            }
+            return max(0, length - 1)
+        }
+    }
+
     private static func split(_ text: UnsafeRawBufferPointer, into slots: UnsafeMutableBufferPointer<Entry>) -> Int {
         var (count, position) = (0, 0)
         var number: Int?

@@ -108,6 +108,12 @@ package struct Keystore {
                 advice: "put each keystore in a file of its own, and import their folder \(.asBatch)")
         }
         guard let crypto = try outline.object("crypto"), try crypto.range(of: "kdfparams") != nil else {
+            if try ["data", "iv", "salt"].allSatisfy({ try outline.range(of: $0) != nil }) {
+                throw CofferError.unreadWallet("a MetaMask vault", hint: "have MetaMask show its recovery phrase")
+            }
+            if try outline.range(of: "wallet_type") != nil {
+                throw CofferError.unreadWallet("an Electrum wallet", hint: CofferError.fromElectrum)
+            }
             let kind =
                 try outline.object("crypto")?.range(of: "checksum") != nil
                 ? "a validator's BLS keystore (EIP-2335), which holds no secp256k1 key"
@@ -156,7 +162,7 @@ package struct Keystore {
         try derived.copy(16..<32).appending(SecretBytes(copying: ciphertext)).withBytes { Keccak256.hash($0).bytes }
     }
 
-    private static func address(of key: PrivateKey) throws -> [UInt8] {
+    static func address(of key: PrivateKey) throws -> [UInt8] {
         Keccak256.hash(Array(try key.publicKey().uncompressed.dropFirst())).bytes.suffix(20)
     }
 

@@ -3,7 +3,7 @@ import CofferSecrets
 
 /// Where the cells of one row lie, by the quoting of RFC 4180. The row ends in a line feed.
 struct Cells {
-    private let row: UnsafeRawBufferPointer
+    let row: UnsafeRawBufferPointer
     private var ranges: [Range<Int>] = []
 
     /// Nil if the row ends inside quotes, and so goes on in the next line.

@@ -17,11 +17,20 @@ package final class KeyTable {
             }
         }
 
+        /// The headings that name the key's column in a table that has none of its usual ones.
+        static let otherKeyHeadings: [String] = [
+            "privkey", "secretkey", "wif", "privatekeywif", "privatekeyhex", "mnemonic", "seedphrase",
+        ]
+
         init?(heading: UnsafeRawBufferPointer) {
-            let letters = heading.lazy.filter { $0.isASCIILetter || $0.isASCIIDigit }.map { $0 | 0x20 }
-            let found = Self.allCases.first { $0.headings.contains { letters.elementsEqual($0.utf8) } }
-            guard let found else { return nil }
+            guard let found = Self.allCases.first(where: { Self.heading(heading, isAmong: $0.headings) }) else {
+                return nil
+            }
             self = found
+        }
+
+        static func heading(_ text: UnsafeRawBufferPointer, isAmong headings: [String]) -> Bool {
+            headings.contains { text.lazy.filter(\.isAlphanumeric).map { $0 | 0x20 }.elementsEqual($0.utf8) }
         }
     }
 
@@ -36,7 +45,7 @@ package final class KeyTable {
     private var columns: [Column: Int] = [:]
     private var width: Int = 0
 
-    /// Reads as far as the header: the first line with a name and a key column, parted by commas, semicolons or tabs.
+    /// Reads as far as the header: the first line with a key column, parted by commas, semicolons or tabs.
     package init(_ source: any ByteSource) throws {
         stream = try SecretStream(source)
         buffer = try SecretMemory.allocate(atLeast: Self.rowLimit)
@@ -51,7 +60,7 @@ package final class KeyTable {
                 count = 0
             }
             throw CofferError(
-                .badInput, "the table has no header with a name and a key column",
+                .badInput, "the table has no header with a key column",
                 hint: "put a line such as name,key above the rows, parted by commas, semicolons or tabs")
         }
     }
@@ -65,13 +74,16 @@ package final class KeyTable {
     package func next() throws -> KeyRow? {
         try scrubbing {
             while case let first = line + 1, let cells = try readRow() {
+                // What was taken for a header without names may have been a title, such as "Private key".
+                if columns[.name] == nil, try takeHeader(cells.row) { continue }
                 let filled = (0..<cells.count).filter { !cells[$0].trimmed.isEmpty }
                 let key = cells[columns[.key] ?? 0]
                 let isComment = key.isEmpty && cells[0].begins(with: "#") || filled == [0] && cells[0].isCodeFence
-                if filled.isEmpty || isComment || key.count < 16 && Column(heading: key) == .key { continue }
+                let isHeading = key.count < 20 && Column.heading(key, isAmong: Column.key.headings + Column.otherKeyHeadings)
+                if filled.isEmpty || isComment || isHeading { continue }
                 return KeyRow(
                     line: first, hasExtraCells: filled.contains { $0 >= width },
-                    name: try cells.text(at: columns[.name] ?? 0), key: try cells.text(at: columns[.key] ?? 0),
+                    name: try columns[.name].map(cells.text), key: try cells.text(at: columns[.key] ?? 0),
                     password: try columns[.password].map(cells.value), address: try columns[.address].map(cells.text))
             }
             return nil
@@ -81,8 +93,12 @@ package final class KeyTable {
     private func takeHeader(_ text: UnsafeRawBufferPointer) throws -> Bool {
         for delimiter in ",;\t".utf8 {
             guard let cells = Cells(text, delimiter: delimiter) else { continue }
-            let found = (0..<cells.count).map { Column(heading: cells[$0]) }
-            guard found.contains(.name), found.contains(.key) else { continue }
+            var found = (0..<cells.count).map { Column(heading: cells[$0]) }
+            if !found.contains(.key) {
+                found = found.indices.map { Column.heading(cells[$0], isAmong: Column.otherKeyHeadings) ? .key : found[$0] }
+            }
+            guard found.contains(.key) else { continue }
+            columns = [:]
             for case (let index, let column?) in found.enumerated() {
                 guard let other = columns.updateValue(index, forKey: column) else { continue }
                 throw CofferError(

@@ -53,7 +53,7 @@ public enum ExpectedAddress: Hashable, Sendable, CustomStringConvertible {
             hint: "check the BIP-39 passphrase, if there is one: a wrong or missing one gives another, empty wallet")
     }
 
-    private func isOf(_ key: PublicKey, isCompressed: Bool = true) throws -> Bool {
+    func isOf(_ key: PublicKey, isCompressed: Bool = true) throws -> Bool {
         switch self {
         case .ethereum(let address): EthereumAddress(key) == address
         case .bitcoin(let address): try address.pays(key, isCompressed: isCompressed)
@@ -77,5 +77,31 @@ public enum ExpectedAddress: Hashable, Sendable, CustomStringConvertible {
             let account = try BitcoinAccount(type: type, coinType: network.coinType, number: number).path
             return [(account.appending(0), Self.indices), (account.appending(1), Self.indices)]
         }
+    }
+}
+
+extension ImportedKey {
+    /// Throws unless the key has one of the addresses that its file gives for it. One is enough, since a listing may go on
+    /// to addresses that lie further out than a search does.
+    func checkStatedAddresses() throws {
+        let stated = statedAddresses.map { address in
+            // An Ethereum address is compared whatever its letter case.
+            (address, try? ExpectedAddress(parsing: address.text.hasPrefix("0") ? address.text.lowercased() : address.text))
+        }.filter { _, parsed in
+            // The address of a script, such as a multisig that the key is in, says nothing of the key.
+            guard case .bitcoin(let address) = parsed else { return true }
+            return address.singleKeyType != nil
+        }
+        let addresses = stated.compactMap(\.1)
+        guard let first = stated.first?.0,
+            try !addresses.contains(where: { address in
+                try children.contains { try address.isOf($0.publicKey, isCompressed: $0.isCompressed) }
+            }), !addresses.contains(where: { (try? $0.path(in: self)) != nil })
+        else { return }
+        let isRoot = if case .hd = secret { true } else { false }
+        throw CofferError(
+            .badInput, "line \(first.line) gives the address \(first.text), and the key does not have it",
+            hint: (isRoot ? "check the BIP-39 passphrase, if there is one" : "check that the two belong together")
+                + "; if the address is something else's, remove it")
     }
 }

@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEthereum
 import CofferJournal
@@ -30,6 +31,8 @@ public struct ImportReport: Sendable {
     public let place: String
     /// How it ended.
     public let outcome: Outcome
+    /// What a person should know of the key before funds arrive.
+    public let warnings: [String]
 }
 
 // A batch is stored part by part, and passes over keys that the wallet has, so running it again finishes it.
@@ -71,16 +74,34 @@ extension KeyManager {
         while case let rows = try table.nextPart(), !rows.isEmpty {
             let entries = try Parallel.map(rows, size: max(1, rows.count / 64)) { row in
                 BatchEntry(place: "line \(row.line)") {
-                    let (imported, name, address) = try row.open(commonPassword: password)
-                    try address.map(ExpectedAddress.init)?.path(in: imported)
-                    let fullName = prefix.map { "\($0)-\(name)" } ?? name
-                    return .draft(try KeyDraft(name: fullName, imported, isExportable: isExportable))
+                    try Self.open(row, password: password, prefix: prefix, isExportable: isExportable)
                 }
             }
             try store(entries, report: report)
             done += rows.count
             progress?(done, total)
         }
+    }
+
+    /// A row without a name is named after its address: the one that it gives, or else the key's Ethereum address.
+    private static func open(_ row: KeyRow, password: SecretBytes?, prefix: String?, isExportable: Bool) throws
+        -> BatchEntry.State
+    {
+        let (imported, name, address) = try row.open(commonPassword: password)
+        let expected = try address.map(ExpectedAddress.init)
+        if let expected { try expected.path(in: imported) } else { try imported.checkStatedAddresses() }
+        func nameByAddress() throws -> String {
+            let start = "\(prefix ?? "key")-"
+            if let expected, (start + expected.description).utf8.count <= 64 { return start + expected.description }
+            try check(prefix: prefix ?? "key", longest: 21)
+            let path: DerivationPath = if case .hd = imported.secret { .firstEthereumAddress } else { .root }
+            return try start + EthereumAddress(imported.secret.key(at: path).publicKey()).description
+        }
+        let fullName = try name.map { name in prefix.map { "\($0)-\(name)" } ?? name } ?? nameByAddress()
+        // An address that was found leaves no doubt of how the key is to be read.
+        return .draft(
+            try KeyDraft(name: fullName, imported, isExportable: isExportable),
+            warnings: expected == nil ? imported.warnings : [])
     }
 
     private func open(_ file: String, in folder: KeystoreFolder, prefix: String, isExportable: Bool) throws
@@ -101,20 +122,21 @@ extension KeyManager {
 
     /// Stores the drafts among the entries in one write.
     private func store(_ entries: [BatchEntry], report: (ImportReport) throws -> Void) throws {
-        let drafts = entries.compactMap { if case .draft(let draft) = $0.state { draft } else { nil } }
+        let drafts = entries.compactMap { if case .draft(let draft, _) = $0.state { draft } else { nil } }
         var results = try drafts.isEmpty ? [] : store(drafts, action: .keyImport)[...]
         for entry in entries {
             let outcome: ImportReport.Outcome =
                 switch entry.state {
                 case .settled(let outcome): outcome
-                case .draft(let draft):
+                case .draft(let draft, _):
                     switch results.removeFirst() {
                     case .stored(let key): .imported(key)
                     case .duplicate(let key): .passedOver(key, requestedName: draft.name)
                     case .nameTaken(let name): .failed(.nameTaken(name))
                     }
                 }
-            try report(ImportReport(place: entry.place, outcome: outcome))
+            let warnings: [String] = if case .draft(_, let warnings) = entry.state { warnings } else { [] }
+            try report(ImportReport(place: entry.place, outcome: outcome, warnings: warnings))
         }
     }
 
@@ -140,7 +162,7 @@ extension KeyManager {
 /// A file or row that has been read, and waits for its part to be stored.
 private struct BatchEntry: Sendable {
     enum State {
-        case draft(KeyDraft)
+        case draft(KeyDraft, warnings: [String] = [])
         case settled(ImportReport.Outcome)
     }
 

@@ -9,6 +9,7 @@ extension KeyManager {
         _ imported: ImportedKey, named name: String, isExportable: Bool, expecting expected: ExpectedAddress?
     ) throws -> (key: Key, path: DerivationPath?) {
         let path = try expected?.path(in: imported)
+        if expected == nil { try imported.checkStatedAddresses() }
         let draft = try KeyDraft(name: name, imported, isExportable: isExportable)
         return (try store([draft], action: .keyImport)[0].get(), path)
     }
