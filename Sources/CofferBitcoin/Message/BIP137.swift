@@ -6,6 +6,7 @@ enum BIP137 {
     static let uncompressed: UInt8 = 27
     static let compressed: UInt8 = 31
     static let nested: UInt8 = 35
+    static let native: UInt8 = 39
     static let headers: ClosedRange<UInt8> = 27...42
 
     static func digest(of message: [UInt8]) -> Digest32 {

@@ -5,15 +5,17 @@ import CofferEncoding
 public struct BitcoinMessage: Hashable, Sendable {
     /// The exact bytes that are signed.
     public let bytes: [UInt8]
+    /// Whether a `p2wpkh` address signs by BIP-137, which Electrum and Trezor check, in place of BIP-322.
+    public let usesBIP137: Bool
 
     /// A message of any bytes.
-    public init(bytes: [UInt8]) {
-        self.bytes = bytes
+    public init(bytes: [UInt8], usesBIP137: Bool = false) {
+        (self.bytes, self.usesBIP137) = (bytes, usesBIP137)
     }
 
     /// A message of text, in UTF-8.
-    public init(_ text: String) {
-        self.init(bytes: Array(text.utf8))
+    public init(_ text: String, usesBIP137: Bool = false) {
+        self.init(bytes: Array(text.utf8), usesBIP137: usesBIP137)
     }
 
     /// Throws `failed` unless `signature`, in BIP-322's simple form or BIP-137's, is `address`'s for this message.

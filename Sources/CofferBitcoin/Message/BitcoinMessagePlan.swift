@@ -8,13 +8,21 @@ package struct BitcoinMessagePlan: Sendable {
     private let type: BitcoinAddressType
     private let key: PublicKey
     private let isCompressed: Bool
+    private let usesBIP137: Bool
 
-    package init(_ message: [UInt8], type: BitcoinAddressType, key: PublicKey, isCompressed: Bool, path: DerivationPath)
-        throws
-    {
+    /// `usesBIP137` asks for BIP-137 for `p2wpkh` too.
+    package init(
+        _ message: [UInt8], type: BitcoinAddressType, key: PublicKey, isCompressed: Bool, path: DerivationPath,
+        usesBIP137: Bool = false
+    ) throws {
         try SizeLimit.message.check(message.count)
         (self.type, self.key, self.isCompressed) = (type, key, isCompressed)
-        guard type == .p2wpkh || type == .p2tr else {
+        self.usesBIP137 = usesBIP137
+        guard !usesBIP137 || type != .p2tr else {
+            throw CofferError(
+                .badInput, "BIP-137 has no signature for a Taproot address", hint: "sign by BIP-322, or for p2wpkh")
+        }
+        guard type == .p2wpkh && !usesBIP137 || type == .p2tr else {
             request = DigestRequest(
                 digest: BIP137.digest(of: message), scheme: .recoverableECDSA, path: path, publicKey: key)
             return
@@ -33,6 +41,7 @@ package struct BitcoinMessagePlan: Sendable {
     /// The signature as text.
     package func assemble(_ signature: Signature) -> String {
         switch type {
+        case .p2wpkh where usesBIP137: BIP137.encode(signature, header: BIP137.native)
         case .p2wpkh: BIP322.encode([signature.der + BitcoinSighash.all.suffix, key.compressed])
         case .p2tr: BIP322.encode([signature.bytes])
         case .p2shP2WPKH: BIP137.encode(signature, header: BIP137.nested)

@@ -82,9 +82,13 @@ struct Spend: Sendable {
                 return Solution(witness: stack + [path.leaf.script.bytes, path.controlBlock])
             }
             return solutions.map { ($0, $0.weight) }.min { $0.1 < $1.1 }?.0
+        case .undefined where script == Self.anchor: return Solution()
         case .hidden, .undefined: return nil
         }
     }
+
+    /// Pay-to-anchor (BIP-433), which anyone may spend with an empty witness in order to raise its parent's fee.
+    private static let anchor: Script = Script([0x51, 0x02, 0x4E, 0x73])
 
     /// Builds the solution for `stack`, adding any redeem script and witness script. It must not be used for Taproot.
     func solution(with stack: [[UInt8]]) -> Solution {

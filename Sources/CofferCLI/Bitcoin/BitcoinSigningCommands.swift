@@ -5,6 +5,7 @@ extension Command {
     private static let finalize: Parameter = .flag("--finalize", "Make each input final that has enough signatures")
     private static let extract: Parameter = .flag(
         "--extract", "Print the finished transaction in hex; fail if it would be incomplete")
+    private static let bip137: Parameter = .flag("--bip137", "Sign by BIP-137 for p2wpkh too, as Electrum and Trezor do")
     private static let address: Parameter = Parameter.option("--address", "A", "The address that signed").required
     private static let signature: Parameter = Parameter.option("--signature", "S", "The signature").required
 
@@ -77,12 +78,12 @@ extension Command {
             """,
         parameters: [
             .input("The message"), BitcoinOption.key, BitcoinOption.type, BitcoinOption.account, BitcoinOption.change,
-            BitcoinOption.index, BitcoinOption.network,
+            BitcoinOption.index, BitcoinOption.network, bip137,
         ] + Parameter.principal,
         example: "printf 'hello' | coffer btc sign-message --key hot --type p2tr"
     ) { call in
         let (branch, index) = (try call.bitcoinBranch(ofKey: call.value(BitcoinOption.key)), try call.bitcoinIndex())
-        let message = BitcoinMessage(bytes: try call.input().readAll(limit: .message))
+        let message = BitcoinMessage(bytes: try call.input().readAll(limit: .message), usesBIP137: call.has(bip137))
         let signed = try call.wallet().sign(
             message, on: branch, at: index, network: call.bitcoinNetwork, as: call.principal())
         call.output.print(

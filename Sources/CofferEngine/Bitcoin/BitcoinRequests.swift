@@ -75,7 +75,7 @@ package struct BitcoinMessageRequest: SigningRequest {
         let (record, address) = (branch.record, try branch.address(at: index))
         let plan = try BitcoinMessagePlan(
             message.bytes, type: type, key: branch.publicKey(at: index), isCompressed: record.key.isCompressed,
-            path: branch.path(at: index))
+            path: branch.path(at: index), usesBIP137: message.usesBIP137)
         let intent = Intent.bitcoinMessage(address, network: network, length: message.bytes.count)
         let job = SigningJob(.bitcoinSignMessage, intent: intent, parts: [(record, [plan.request])]) { signatures in
             (BitcoinMessageSignature(plan.assemble(signatures[0][0]), by: address), plan.request.digest.description)
