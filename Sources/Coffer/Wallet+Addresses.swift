@@ -58,9 +58,14 @@ extension Wallet {
     /// Vouches for a descriptor that holds a key of ours, such as a multisig. Its addresses can then be shown, and a
     /// PSBT that spends from it can have change go back to it. Returns the version of the key that it holds.
     ///
-    /// A label never changes its meaning: another descriptor under the same label is `exists`.
+    /// A label never changes its meaning: another descriptor under the same label is `exists`. Xpubs with no steps after
+    /// them are `badInput` unless `allowsSingleAddress`, since some wallets mean both branches by them.
     @discardableResult
-    public func register(_ descriptor: BitcoinDescriptor, as label: String, for reference: String) throws -> Key {
-        try engine.perform(RegisterDescriptorRequest(descriptor, as: label, for: reference), as: .operator)
+    public func register(
+        _ descriptor: BitcoinDescriptor, as label: String, for reference: String, allowsSingleAddress: Bool = false
+    ) throws -> Key {
+        let request = RegisterDescriptorRequest(
+            descriptor, as: label, for: reference, allowsSingleAddress: allowsSingleAddress)
+        return try engine.perform(request, as: .operator)
     }
 }

@@ -15,7 +15,7 @@ extension CommandTable {
         Section(
             "Bitcoin",
             [
-                .btcAddress, .btcDescriptor, .btcXpub, .btcRegister, .btcSign, .btcInspect, .btcSignMessage,
+                .btcAddress, .btcDescriptor, .btcXpub, .btcExport, .btcRegister, .btcSign, .btcInspect, .btcSignMessage,
                 .btcVerifyMessage, .btcSigner,
             ]),
         Section(

@@ -83,6 +83,7 @@ extension Remedy {
         case .skipExtraction: "leave out --extract"
         case .asAccountKey: "as `coffer btc xpub` prints it"
         case .accountKey: "`coffer btc xpub`"
+        case .singleAddress: "pass --single-address"
         case .registerDescriptor: "add it with `coffer btc register`"
         case .recordAddress: "record the address with `coffer btc address --index`"
         case .byIndex: "by its --index"

@@ -80,6 +80,7 @@ package enum Remedy: String, Sendable {
     case skipExtraction = "do not extract it"
     case asAccountKey = "as the account's xpub has it"
     case accountKey = "the account's xpub"
+    case singleAddress = "set `allowsSingleAddress`"
     case registerDescriptor = "register it first"
     case recordAddress = "ask for the address by its index first"
     case byIndex = "by its index"

@@ -42,6 +42,7 @@ final class TestSigner: BitcoinKeySource {
         return try paths.map(roots[version].extendedPublicKey)
     }
 
+    func recordedAccounts(version: Int) -> [(DerivationPath, ExtendedPublicKey)] { [] }
     func descriptors() -> [RegisteredDescriptor] { [] }
     func highestIndex(in account: BitcoinAccount, version: Int) -> UInt32? { nil }
     func highestIndex(inDescriptor label: String) -> UInt32? { nil }

@@ -58,15 +58,14 @@ struct DescriptorTextTests {
         let texts = [
             "\(receive)\r\n\(change)\r\n", "\"\(both)\"", "```\n\(both)\n```",
             both.description.replacing(/.{60}/) { $0.0 + "\n  " },
-            both.description.replacing("#", with: "\n#"),
+            both.description.replacing("#", with: "\n#"), "Our vault\n\(both)",
             "# Receive and change (BIP389):\n\(both)\n\n# Receive:\n\(receive)\n\n# Change:\n\(change)\n",
         ]
         for text in texts { #expect(try BitcoinDescriptor(parsing: text) == both) }
         #expect(try BitcoinDescriptor(parsing: change).address(at: 9) == both.address(at: 9, change: true))
     }
 
-    @Test func `a title or a fault beside a descriptor is named as the cause`() {
-        #expect(failure { try BitcoinDescriptor(parsing: "Our vault\n\(both)") }?.hint.contains("comment") == true)
+    @Test func `a fault beside a descriptor is named as the cause`() {
         #expect(failure { try BitcoinDescriptor(parsing: "\(both)\npk(02)") }?.message.contains("has a key") == true)
     }
 

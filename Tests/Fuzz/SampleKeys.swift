@@ -35,6 +35,7 @@ final class SampleKeys: BitcoinKeySource {
         try paths.map(secrets[version].extendedPublicKey)
     }
 
+    func recordedAccounts(version: Int) -> [(DerivationPath, ExtendedPublicKey)] { [] }
     func descriptors() -> [RegisteredDescriptor] { registered }
     func highestIndex(in account: BitcoinAccount, version: Int) -> UInt32? { nil }
     func highestIndex(inDescriptor label: String) -> UInt32? { nil }

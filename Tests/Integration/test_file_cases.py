@@ -5,7 +5,7 @@ import pytest
 from support import cases
 
 
-@pytest.mark.parametrize("case", [case for case in cases("files") if case.values[0]["args"][0] == "eth"])
+@pytest.mark.parametrize("case", cases("files"))
 def test_case(wallet, case):
     if "key" in case:
         wallet.import_key("k", case["key"])

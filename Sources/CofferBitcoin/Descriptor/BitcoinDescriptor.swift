@@ -3,21 +3,22 @@ import CofferEncoding
 
 /// An output descriptor (BIP-380 to 387) with public keys only. With `<0;1>` it has a receive and a change branch.
 public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
-    private let body: String
-    private let expression: ScriptExpression
+    let body: String
+    let expression: ScriptExpression
     let keys: [DescriptorKey]
 
     package static let limit: SizeLimit = SizeLimit("a descriptor", mebibytes: 1)
 
     /// Reads one descriptor, or a receive and a change descriptor that differ only in their branch.
     ///
-    /// A checksum is optional, and must be right. A private key is `badInput`, and is not repeated in the error.
+    /// Labels and titles are passed over. `/**` and `/{0,1}/*` are read as `/<0;1>/*`, and a key of SLIP-132 as its
+    /// xpub. A checksum is optional, and must be right. A private key is `badInput`, and is not repeated in the error.
     public init(parsing text: String) throws {
         try Self.limit.check(text.utf8.count)
         try self.init(body: DescriptorText.body(of: text))
     }
 
-    private init(body: String) throws {
+    init(body: String) throws {
         self.body = body
         (expression, keys) = try DescriptorParser.parse(body)
         guard Set(keys.filter { $0.extended != nil }.map(\.isForTestNetwork)).count <= 1 else {
@@ -46,6 +47,10 @@ public struct BitcoinDescriptor: Hashable, Sendable, CustomStringConvertible {
 
     /// Whether it has an address for each index, rather than only one.
     package var isRanged: Bool { keys.contains(where: \.isRanged) }
+
+    /// Whether it is one address made of xpubs with no steps after them. BIP-380 means one address by that, while Specter
+    /// and Sparrow mean a whole wallet.
+    package var isAmbiguous: Bool { !isRanged && keys.contains(where: \.isBareXpub) }
 
     /// Whether its keys are tpubs.
     package var isForTestNetwork: Bool { keys.contains(where: \.isForTestNetwork) }

@@ -33,7 +33,7 @@ struct DescriptorKey: Sendable {
             (extended, length, isForTestNetwork) = (nil, bytes.count, false)
             (branches, isRanged, parents) = ([[]], false, [])
         } else {
-            let (root, isTest) = try Self.extendedKey(key)
+            let (root, _, isTest) = try SLIP132.decode(key)
             (publicKey, extended, length, isForTestNetwork) = (root.publicKey, root, 33, isTest)
             let wildcard = ["*", "*h", "*'"].contains(parts.last) ? parts.removeLast() : nil
             isRanged = wildcard != nil
@@ -43,6 +43,12 @@ struct DescriptorKey: Sendable {
         }
         self.origin = origin ?? KeyOrigin(fingerprint: publicKey.fingerprint, path: .root)
     }
+
+    /// Whether it is an xpub with no steps after it.
+    var isBareXpub: Bool { extended != nil && !isRanged && branches == [[]] }
+
+    /// Whether it ends in `/<0;1>/*`, which is all that most wallets can express.
+    var hasStandardBranches: Bool { isRanged && branches == [[0], [1]] && !parents.isEmpty }
 
     func key(branch: Int, index: UInt32) throws -> PublicKey {
         guard extended != nil else { return publicKey }
@@ -74,19 +80,6 @@ struct DescriptorKey: Sendable {
         }
         let steps = try parts.dropFirst().map(step)
         return KeyOrigin(fingerprint: Fingerprint(bytes: bytes[...]), path: DerivationPath(steps: steps))
-    }
-
-    private static func extendedKey(_ text: String) throws -> (ExtendedPublicKey, isTest: Bool) {
-        guard text.dropFirst().hasPrefix("pub"), let bytes = Base58Check.decode(text) else {
-            throw CofferError.descriptor(
-                "has a key that is neither hex nor a whole xpub", hint: "copy each key again from its wallet")
-        }
-        let version = UInt32(bigEndianBytes: bytes.prefix(4))
-        guard version == ExtendedPublicKey.mainnetVersion || version == ExtendedPublicKey.testnetVersion else {
-            throw CofferError.descriptor(
-                "has a ypub, a zpub or one of their kin", hint: "export the key as an xpub, or a tpub for tests")
-        }
-        return (try ExtendedPublicKey(serialized: bytes), version == ExtendedPublicKey.testnetVersion)
     }
 
     private static func branches(_ parts: ArraySlice<Substring>) throws -> [[UInt32]] {

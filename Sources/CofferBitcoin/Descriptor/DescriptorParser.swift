@@ -20,6 +20,9 @@ struct DescriptorParser {
         "sh": [.top], "wsh": [.top, .sh], "tr": [.top], "raw": [.top], "addr": [.top],
     ]
 
+    /// The functions with which a descriptor can begin.
+    static let outermostFunctions: [String] = places.filter { $0.value.contains(.top) }.map(\.key)
+
     static func parse(_ body: String) throws -> (expression: ScriptExpression, keys: [DescriptorKey]) {
         var parser = DescriptorParser(rest: body[...])
         let expression = try parser.script(.top)
@@ -85,6 +88,10 @@ struct DescriptorParser {
 
     /// Reads a key, and returns its place among the descriptor's keys.
     private mutating func key(_ place: Place) throws -> Int {
+        guard rest.first != "@" else {
+            throw CofferError.descriptor(
+                "is the template of a wallet policy (BIP-388), with no keys", hint: "put each key in place of its @N")
+        }
         let key = try DescriptorKey(parsing: word())
         guard key.length != 65 || place == .top || place == .sh else {
             throw CofferError.descriptor("has an uncompressed key, which segwit does not allow")

@@ -1,30 +1,94 @@
+import CofferCrypto
 import CofferEncoding
 
-/// Descriptors as wallets export them and people paste them: wrapped over lines, with comments between, and with the
-/// receive and change branches written apart.
+/// Descriptors as wallets write them: in spellings of their own, and with the receive and change branches apart.
 enum DescriptorText {
     /// The one descriptor that the text amounts to, with no checksum. Each checksum that was there is checked.
     static func body(of text: String) throws -> String {
-        let descriptors = split(text)
-        guard !descriptors.contains(where: holdsPrivateKey) else {
-            throw CofferError.descriptor(
-                "holds a private key",
-                hint: "export it with public keys only; private keys go in by \(.keyImport)")
+        try body(of: DescriptorScanner.descriptors(in: text))
+    }
+
+    static func body(of descriptors: [DescriptorScanner.Found]) throws -> String {
+        guard descriptors.isEmpty || descriptors.contains(where: { !$0.isChange || $0.text.contains("<") }) else {
+            throw CofferError.descriptor("is labelled as change, and stands alone", hint: "add the receive descriptor")
         }
-        let bodies = try descriptors.map(DescriptorChecksum.body)
-        guard let first = bodies.first else { throw CofferError.descriptor("is empty") }
-        guard first.contains("(") else {
-            throw CofferError.descriptor("begins with text that is no descriptor", hint: "put # before a comment")
+        let ordered = descriptors.filter { !$0.isChange } + descriptors.filter(\.isChange)
+        return try merging(ordered.map { try respelt(checkedBody(of: $0.text)) })
+    }
+
+    static func checkedBody(of descriptor: String) throws -> String {
+        try refusePrivateKeys(in: descriptor)
+        return try DescriptorChecksum.body(of: descriptor)
+    }
+
+    /// The descriptor of which all `bodies` are the whole or a branch.
+    static func merging(_ bodies: [String]) throws -> String {
+        guard let first = bodies.first else {
+            throw CofferError(.badInput, "the text has no descriptor", hint: "give one, such as wsh(sortedmulti(2,…))")
         }
-        if bodies.dropFirst().allSatisfy(Set([first] + branches(of: first)).contains) { return first }
-        guard bodies.count == 2, let joined = joining(receive: first, change: bodies[1]) else {
-            // A syntax error in one of the descriptors is the more likely cause, so report that first.
-            for body in bodies.prefix(3) { _ = try DescriptorParser.parse(body) }
-            throw CofferError(
-                .badInput, "there are \(bodies.count) descriptors, which are not the two branches of one",
-                hint: "give one descriptor, or its receive and change descriptors in that order")
+        guard bodies.count > 1 else { return first }
+        let whole = bodies.first { $0.contains("<") } ?? first
+        let parts = Set(([whole] + branches(of: whole)).map(comparable))
+        if bodies.allSatisfy({ parts.contains(comparable($0)) }) { return whole }
+        if bodies.count == 2,
+            let joined = joining(receive: first, change: bodies[1])
+                ?? joining(receive: comparable(first), change: comparable(bodies[1]))
+        {
+            return joined
         }
-        return joined
+        // A syntax error in one of the descriptors is the more likely cause, so report that first.
+        for body in bodies.prefix(3) { _ = try DescriptorParser.parse(body) }
+        throw CofferError(
+            .badInput, "there are \(bodies.count) descriptors, which are not the two branches of one",
+            hint: "give one descriptor, or its receive and change descriptors in that order")
+    }
+
+    /// Puts BIP-389's `/<0;1>/*` for the `/**` of BIP-129 and BIP-388 and for Specter's `/{0,1}/*`, and xpubs for the
+    /// keys of SLIP-132.
+    static func respelt(_ body: String) throws -> String {
+        try rewritingXpubs(in: body.replacing("/{0,1}/", with: "/<0;1>/")) { key in
+            if key.steps == "/**" { key.steps = WrittenXpub.bothBranches }
+            guard !key.xpub.hasPrefix("xpub"), !key.xpub.hasPrefix("tpub") else { return }
+            let (xpub, _, isTest) = try SLIP132.decode(key.xpub)
+            key.xpub = xpub.encoded(forTestNetwork: isTest)
+        }
+    }
+
+    /// A key expression with an extended key, in its three parts.
+    struct WrittenXpub {
+        var origin: String
+        var xpub: String
+        var steps: String
+
+        static let bothBranches: String = "/<0;1>/*"
+    }
+
+    static func rewritingXpubs(in body: String, _ change: (inout WrittenXpub) throws -> Void) rethrows -> String {
+        var (result, rest) = ("", body[...])
+        while !rest.isEmpty {
+            let word = rest.prefix { !"(){},".contains($0) }
+            let start = word.firstIndex(of: "]").map(word.index(after:)) ?? word.startIndex
+            let xpub = word[start...].prefix { $0 != "/" }
+            var key = WrittenXpub(
+                origin: String(word[..<start]), xpub: String(xpub), steps: String(word[xpub.endIndex...]))
+            if xpub.dropFirst().hasPrefix("pub") { try change(&key) }
+            result += key.origin + key.xpub + key.steps + rest[word.endIndex...].prefix(1)
+            rest = rest[word.endIndex...].dropFirst()
+        }
+        return result
+    }
+
+    /// One spelling for descriptors that mean the same. Sparrow lists a `sortedmulti`'s keys in another order on each
+    /// branch.
+    private static func comparable(_ body: String) -> String {
+        let pieces = body.replacing("'", with: "h").split(separator: "(", omittingEmptySubsequences: false)
+        let sorted = zip(pieces, pieces.dropFirst()).map { before, piece -> String in
+            guard before.hasSuffix("sortedmulti") || before.hasSuffix("sortedmulti_a") else { return String(piece) }
+            let inside = piece.prefix { $0 != ")" }
+            let arguments = inside.split(separator: ",", omittingEmptySubsequences: false).map(String.init)
+            return ([arguments[0]] + arguments.dropFirst().sorted()).joined(separator: ",") + piece[inside.endIndex...]
+        }
+        return ([String(pieces[0])] + sorted).joined(separator: "(")
     }
 
     /// Expands the `<a;b>` steps into one descriptor for each branch.
@@ -53,33 +117,18 @@ enum DescriptorText {
         return pieces.joined(separator: "/")
     }
 
-    /// A descriptor ends with the line on which its brackets close, unless its checksum goes on below.
-    private static func split(_ text: String) -> [String] {
-        var descriptors: [[UInt8]] = []
-        var depth = 0
-        for line in text.split(whereSeparator: \.isNewline) {
-            let piece = Array(line.utf8).withoutSpaces.filter { !"\"`".utf8.contains($0) }
-            let opened = piece.count { $0 == UInt8(ascii: "(") }
-            let isComment = piece.first == UInt8(ascii: "#") && !isChecksum(line)
-            guard !piece.isEmpty, !isComment else { continue }
-            if descriptors.isEmpty || (depth == 0 && opened > 0) { descriptors.append([]) }
-            descriptors[descriptors.count - 1] += piece
-            depth += opened - piece.count { $0 == UInt8(ascii: ")") }
-        }
-        return descriptors.map { String(decoding: $0, as: UTF8.self) }
-    }
-
-    private static func isChecksum(_ line: Substring) -> Bool {
-        let rest = String(line).trimmed.utf8.dropFirst()
-        return rest.count == DescriptorChecksum.length && rest.allSatisfy(Bech32.alphabet.contains)
-    }
-
     /// Detects a WIF or an xprv by its length and prefix, so that it is never decoded into memory that is not wiped.
-    private static func holdsPrivateKey(_ descriptor: String) -> Bool {
-        descriptor.utf8.split { !$0.isASCIIDigit && !$0.isASCIILetter }.contains { word in
+    static func refusePrivateKeys(in text: String) throws {
+        let holdsOne = text.utf8.split { !$0.isASCIIDigit && !$0.isASCIILetter }.contains { word in
             let isWIF = (51...52).contains(word.count) && word.contains { Hex.value(of: $0) == nil }
             return isWIF && word.prefix(1).allSatisfy("5KL9c".utf8.contains)
-                || word.dropFirst().starts(with: "prv".utf8)
+                || word.count > 8 && word.dropFirst().starts(with: "prv".utf8)
         }
+        if holdsOne { throw CofferError.privateDescriptor }
     }
+}
+
+extension CofferError {
+    static let privateDescriptor: CofferError = .descriptor(
+        "holds a private key", hint: "export it with public keys only; private keys go in by \(.keyImport)")
 }

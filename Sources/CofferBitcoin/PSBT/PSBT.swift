@@ -8,7 +8,7 @@ import CofferSystem
 public struct PSBT: Sendable, Equatable, CustomStringConvertible {
     var header: PSBTHeader
     var inputs: [PSBTInput]
-    let outputs: [PSBTOutput]
+    var outputs: [PSBTOutput]
     /// The transaction with no signatures.
     let unsigned: BitcoinTransaction
 

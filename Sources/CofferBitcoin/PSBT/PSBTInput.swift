@@ -37,7 +37,7 @@ struct PSBTInput: Sendable {
     var coin: BitcoinTransaction.Output?
     private(set) var sighash: BitcoinSighash?
     private(set) var claims: ScriptClaims = ScriptClaims()
-    private(set) var derivations: [Derivation] = []
+    var derivations: [Derivation] = []
     private(set) var internalKey: [UInt8]?
     private(set) var merkleRoot: Digest32?
     private(set) var signatures: [SignatureSlot: [UInt8]] = [:]

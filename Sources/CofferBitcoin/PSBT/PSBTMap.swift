@@ -114,7 +114,7 @@ extension PSBTMap {
 struct Derivation: Sendable {
     /// 33 or 65 bytes, or Taproot's 32.
     let key: [UInt8]
-    let origin: KeyOrigin
+    var origin: KeyOrigin
     /// The Taproot leaves in which the key is to sign.
     let leafHashes: Set<Digest32>
 

@@ -14,7 +14,7 @@ struct PSBTOutput: Sendable {
     private(set) var amount: BitcoinAmount?
     private(set) var script: Script?
     private(set) var claims: ScriptClaims = ScriptClaims()
-    private(set) var derivations: [Derivation] = []
+    var derivations: [Derivation] = []
     private(set) var internalKey: [UInt8]?
     private(set) var tree: (leaves: [TapLeaf], root: Digest32)?
     private(set) var usesMuSig: Bool = false

@@ -42,6 +42,9 @@ package protocol BitcoinKeySource {
     /// session.
     func extendedKeys(at paths: [DerivationPath], version: Int) throws -> [ExtendedPublicKey]
 
+    /// The extended keys of an hd version that are known without a signing session.
+    func recordedAccounts(version: Int) throws -> [(DerivationPath, ExtendedPublicKey)]
+
     /// The descriptors that are registered for the key.
     func descriptors() throws -> [RegisteredDescriptor]
 

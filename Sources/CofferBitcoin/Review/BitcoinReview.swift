@@ -20,9 +20,10 @@ package struct BitcoinReview: Sendable {
     }
 
     /// With no `network`, the intent takes its network from the paths of our inputs.
-    package init(_ psbt: PSBT, network: BitcoinNetwork?, keys source: some BitcoinKeySource) throws {
-        try Self.checkDistinct(psbt.unsigned.inputs)
-        let fee = try Self.fee(of: psbt)
+    package init(_ given: PSBT, network: BitcoinNetwork?, keys source: some BitcoinKeySource) throws {
+        try Self.checkDistinct(given.unsigned.inputs)
+        let fee = try Self.fee(of: given)
+        let psbt = try AccountSearch(source: source).underRoots(given)
         let derivations = psbt.inputs.map(\.derivations) + psbt.outputs.map(\.derivations)
         let finder = try KeyFinder(source, origins: derivations.joined().lazy.map(\.origin))
         // A coin belongs to the first descriptor that produces its script. Descriptors may overlap, so the one with the

@@ -8,6 +8,14 @@ extension Command {
     private static let path: Parameter = Parameter.option("--path", "P", "The BIP-32 path").required
     private static let newLabel: Parameter = .argument(
         "LABEL", "A name for the descriptor: 1 to 64 of A-Z a-z 0-9 . _ -")
+    private static let xpubFormat: Parameter = .option(
+        "--format", "F", "slip132 gives a bare zpub, Zpub or one of their kin, by the path's purpose",
+        choices: ["descriptor", "slip132"])
+    private static let target: Parameter = Parameter.option(
+        "--for", "WALLET", "The wallet that is to open it", choices: WatchOnlyExport.Format.allCases.map(\.rawValue)
+    ).required
+    private static let singleAddress: Parameter = .flag(
+        "--single-address", "Take xpubs with no steps after them as one address, as Bitcoin Core does")
     private static let source: [Parameter] = [.keyName.optional, label, BitcoinOption.type, BitcoinOption.account]
     private static let sourceChoices: [[Parameter]] = [.keyName, BitcoinOption.type, BitcoinOption.account].map {
         [label, $0]
@@ -66,32 +74,71 @@ extension Command {
 
     static let btcXpub: Command = Command(
         "btc xpub", summary: "Show an hd key's xpub with its origin, for cosigners",
-        parameters: [.keyName, path, BitcoinOption.network], example: "coffer btc xpub hot --path m/48h/0h/0h/2h"
+        parameters: [.keyName, path, xpubFormat, BitcoinOption.network],
+        example: """
+            coffer btc xpub hot --path m/48h/0h/0h/2h
+            coffer btc xpub hot --path m/84h/0h/0h --format slip132
+            """
     ) { call in
         let (name, steps) = (
             try call.value(.keyName), try call.parsed(path, by: DerivationPath.init(parsing:)) ?? .root
         )
         let wallet = try call.wallet()
-        let expression = try wallet.engine.keyExpression(of: name, at: steps, network: call.bitcoinNetwork)
+        let expression =
+            try call[xpubFormat] == "slip132"
+            ? wallet.engine.slip132Key(of: name, at: steps, network: call.bitcoinNetwork)
+            : wallet.engine.keyExpression(of: name, at: steps, network: call.bitcoinNetwork)
         call.output.warnIfDisabled(try wallet.key(name))
         call.output.print(expression, json: ["xpub": .string(expression), "path": .string(steps.description)])
+    }
+
+    static let btcExport: Command = Command(
+        "btc export", summary: "Print a file that another wallet opens as watch-only",
+        details: """
+            For Electrum it is a wallet file, for Sparrow an output descriptor, for Core the argument of \
+            importdescriptors, and for bsms a record of BIP-129. It reveals every address, and no secret.
+            """,
+        parameters: source + [target, BitcoinOption.network], exclusive: sourceChoices,
+        example: """
+            coffer btc export hot --for electrum > hot.json
+            coffer btc export --descriptor vault --for bsms > vault.bsms
+            """
+    ) { call in
+        let (branch, name) = (try branch(call), try call.value(target))
+        guard let format = WatchOnlyExport.Format(rawValue: name) else { throw call.command.misuse("--for is unknown") }
+        let (export, key) = try call.wallet().engine.watchOnlyExport(of: branch, network: call.namedBitcoinNetwork)
+        let text = try export.text(for: format)
+        call.output.print(text, json: ["for": .string(name), "text": .string(text)])
+        call.output.warnIfDisabled(key)
+        if let used = export.used.max(), used > WatchOnlyExport.usualGap {
+            call.output.remark("addresses up to index \(used - 1) are on record: check that the wallet looks that far")
+        }
     }
 
     static let btcRegister: Command = Command(
         "btc register", summary: "Vouch for a multisig or Taproot descriptor that holds a key",
         details: """
             Change that goes back to the descriptor is then known as change, so check every cosigner's key first. \
-            Give one descriptor with /<0;1>/*, or its receive and change descriptors on two lines.
+            Give the descriptor, or the file of the wallet that set it up: BSMS, Coldcard's text, Sparrow's output \
+            descriptor, or the JSON of Specter, Caravan, Electrum or Core's listdescriptors.
             """,
-        parameters: [newLabel, .input("The descriptor"), BitcoinOption.key, BitcoinOption.network],
+        parameters: [newLabel, .input("The descriptor or wallet file"), BitcoinOption.key, singleAddress, BitcoinOption.network],
         example: "coffer btc register vault vault.txt --key hot"
     ) { call in
         let (label, name) = (try call.value(newLabel), try call.value(BitcoinOption.key))
-        let saved = try SavedText.utf8(call.input().readAll(limit: BitcoinDescriptor.limit))
-        let descriptor = try BitcoinDescriptor(parsing: String(decoding: saved, as: UTF8.self))
-        let first = try descriptor.address(
-            network: call.namedBitcoinNetwork ?? (descriptor.isForTestNetwork ? .testnet : .mainnet))
-        let key = try call.wallet().register(descriptor, as: label, for: name)
+        let file = try WalletFile(call.input().readAll(limit: BitcoinDescriptor.limit))
+        let network = call.namedBitcoinNetwork ?? (file.descriptor.isForTestNetwork ? .testnet : .mainnet)
+        let first = try file.descriptor.address(network: network)
+        guard !call.has(singleAddress) || !file.descriptor.isRanged else {
+            throw CofferError(
+                .badInput, "the file describes a wallet of many addresses", hint: "leave out --single-address")
+        }
+        let wallet = try call.wallet()
+        let key = try wallet.register(
+            file.descriptor, as: label, for: name, allowsSingleAddress: call.has(singleAddress) || file.isAddressChecked)
+        // What is stored may have gained our key's origin.
+        let descriptor = try wallet.bitcoinDescriptor(of: .descriptor(label), network: network)
+        if let format = file.format { call.output.remark("read as \(format)") }
         var json = descriptor.json
         (json["label"], json["key"]) = (.string(label), .string(key.reference))
         call.output.print(descriptor.description, json: json)

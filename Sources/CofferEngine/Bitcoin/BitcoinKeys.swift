@@ -41,6 +41,10 @@ final class BitcoinKeys: BitcoinKeySource {
         }
     }
 
+    func recordedAccounts(version: Int) throws -> [(DerivationPath, ExtendedPublicKey)] {
+        try vault.accounts.recordedAccounts(of: record(version: version).key)
+    }
+
     /// The accounts that were asked for and are not on record.
     var unrecorded: [AccountRecord] { derived.values.flatMap(\.values) }
 

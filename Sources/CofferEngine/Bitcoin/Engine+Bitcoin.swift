@@ -28,6 +28,28 @@ extension Engine {
         return "\(KeyOrigin(fingerprint: record.key.fingerprint, path: path))\(xpub)"
     }
 
+    /// An hd key's xpub at `path` in the version of SLIP-132 that the path's purpose asks for, with no origin.
+    package func slip132Key(of reference: String, at path: DerivationPath, network: BitcoinNetwork) throws -> String {
+        let version = try SLIP132(for: path)
+        let record = try vault.records.withSnapshot { try vault.catalog.record(of: reference, in: $0) }
+        return version.encode(try vault.accounts.extendedKey(of: record, at: path), forTestNetwork: network.isTest)
+    }
+
+    /// Both branches of an account or a descriptor, for a watch-only wallet. With no `network`, tpubs mean testnet.
+    package func watchOnlyExport(of branch: BitcoinBranch, network: BitcoinNetwork?) throws -> (
+        export: WatchOnlyExport, key: Key
+    ) {
+        let (descriptor, key) = try descriptor(of: branch, network: network ?? .mainnet)
+        let network = network ?? (descriptor.isForTestNetwork ? .testnet : .mainnet)
+        let ranges = try vault.records.withSnapshot { snapshot in
+            try [false, true].prefix(descriptor.branchCount).map { isChange in
+                try vault.resolve(BitcoinBranch(source: branch.source, isChange: isChange), network: network, in: snapshot)
+                    .range
+            }
+        }
+        return (try WatchOnlyExport(descriptor, network: network, used: vault.records.nextUnusedIndices(on: ranges)), key)
+    }
+
     /// What a PSBT would do if a key signed it.
     package func review(_ psbt: PSBT, for reference: String, network: BitcoinNetwork?) throws -> BitcoinReview {
         let (review, accounts) = try vault.records.withSnapshot { snapshot in

@@ -11,9 +11,14 @@ package struct RegisterDescriptorRequest: ChangeRequest {
     let descriptor: BitcoinDescriptor
     let label: String
     let reference: String
+    /// Whether xpubs with no steps after them are meant as one address.
+    let allowsSingleAddress: Bool
 
-    package init(_ descriptor: BitcoinDescriptor, as label: String, for reference: String) {
+    package init(
+        _ descriptor: BitcoinDescriptor, as label: String, for reference: String, allowsSingleAddress: Bool = false
+    ) {
         (self.descriptor, self.label, self.reference) = (descriptor, label, reference)
+        self.allowsSingleAddress = allowsSingleAddress
     }
 
     package func grant(in context: RequestContext) throws -> JSON? {
@@ -26,11 +31,23 @@ package struct RegisterDescriptorRequest: ChangeRequest {
     package func apply(in context: RequestContext) throws -> Key {
         let vault = context.vault
         try checkedName(label, of: "descriptor")
-        _ = try descriptor.address(network: .testnet)
-        let (key, accounts) = try vault.records.withSnapshot { snapshot in
+        _ = try self.descriptor.address(network: .testnet)
+        guard allowsSingleAddress || !self.descriptor.isAmbiguous else {
+            throw CofferError(
+                .badInput,
+                "the descriptor's xpubs have no steps after them: to Specter and Sparrow that is a whole wallet, and to "
+                    + "Bitcoin Core a single address",
+                advice: """
+                    for the wallet, put /<0;1>/* after each xpub and drop the checksum; for one address, \
+                    \(.singleAddress)
+                    """)
+        }
+        let (descriptor, key, accounts) = try vault.records.withSnapshot { snapshot in
+            // The search has a source of its own, so that the accounts that it tries in vain are not recorded.
+            let descriptor = try self.descriptor.withOwnOrigins(in: BitcoinKeys(reference, of: vault, in: snapshot))
             let keys = try BitcoinKeys(reference, of: vault, in: snapshot)
             let version = try descriptor.version(heldIn: keys)
-            return (try keys.record(version: version.number).key, keys.unrecorded)
+            return (descriptor, try keys.record(version: version.number).key, keys.unrecorded)
         }
         try vault.accounts.recordAccounts(accounts)
         let new = DescriptorRecord(descriptorLabel: label, key: key.reference, descriptor: descriptor)

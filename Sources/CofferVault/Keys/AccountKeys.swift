@@ -2,6 +2,7 @@ import CofferCrypto
 import CofferEncoding
 import CofferRecords
 import CofferSecrets
+import CofferStorage
 import CofferSystem
 
 /// The xpubs of hd keys. One at a hardened path is recorded, so that later addresses need no key unwrapped.
@@ -74,6 +75,20 @@ package struct AccountKeys: Sendable {
         let (key, unrecorded) = try lookUpExtendedKey(of: record, at: path)
         try recordAccounts(unrecorded)
         return key
+    }
+
+    /// The xpubs of a key that are on record, with their paths.
+    package func recordedAccounts(of key: Key) throws -> [(DerivationPath, ExtendedPublicKey)] {
+        let root = AccountRecord.account(of: key, at: .root)
+        var accounts: [(DerivationPath, ExtendedPublicKey)] = []
+        try records.keychain.forEachPage(of: AccountRecord.kind.service, startingWith: root) { items in
+            for item in items {
+                let record: AccountRecord = try records.authentication.record(account: item.name.account, data: item.data)
+                let path = try DerivationPath(parsing: "m" + record.account.dropFirst(root.count))
+                accounts.append((path, record.extendedKey))
+            }
+        }
+        return accounts
     }
 
     package func recordAccounts(_ accounts: [AccountRecord]) throws {
