@@ -105,6 +105,20 @@ struct BareKey {
         if text.trimmed.begins(with: "QklFMQ") {
             return .unreadWallet("an encrypted Electrum wallet", hint: CofferError.fromElectrum)
         }
+        let start = text.trimmedOfQuotes
+        if start.beginsInAnyCase(with: "nsec1") {
+            return .unreadWallet("a Nostr key", hint: "have its program show the key in hex")
+        }
+        if start.beginsInAnyCase(with: "ms1"), start.count >= 48 {
+            return .unreadWallet("a codex32 seed or share", hint: "give the root xprv of the wallet that it belongs to")
+        }
+        if [22, 30].contains(start.count), start.begins(with: "S"), start.allSatisfy(Base58.isDigit) {
+            return .unreadWallet("a mini private key, as on a physical coin", hint: "give the key in WIF")
+        }
+        if start.begins(with: "["), start.count > 64, start.allSatisfy({ $0.isASCIIDigit || $0.isOne(of: "[], \r\n") })
+        {
+            return .unreadWallet("a list of bytes, as Solana saves its keys", hint: "give a secp256k1 key in hex")
+        }
         guard ["PK\u{3}\u{4}", "%PDF", "{\\rtf"].contains(where: text.begins) else { return nil }
         return .unreadWallet("a document or an archive", hint: "save the key as plain text")
     }

@@ -64,7 +64,8 @@ package struct ImportedKey: Sendable {
         }
         // Settings and remarks can be made of listed words too, as in NETWORK=test, and would pass for part of a phrase.
         if bare.withBytes({ $0.hasSettingOrComment && Self.mayBeSearched($0) }),
-            let key = try KeySearch.key(in: text, password: password) {
+            let key = try KeySearch.key(in: text, password: password)
+        {
             self = key
             return
         }

@@ -36,7 +36,9 @@ extension UnsafeRawBufferPointer {
         elementsEqual(text.utf8) { ($0.isASCIILetter ? $0 | 0x20 : $0) == $1 }
     }
 
-    func beginsInAnyCase(with text: String) -> Bool { part(..<Swift.min(text.utf8.count, count)).equalsIgnoringCase(text) }
+    func beginsInAnyCase(with text: String) -> Bool {
+        part(..<Swift.min(text.utf8.count, count)).equalsIgnoringCase(text)
+    }
 
     /// Whether the text looks like a Bech32 address; its checksum is not checked. The prefix is not enough, since a key
     /// in hex can begin with bc1 too.
@@ -48,7 +50,8 @@ extension UnsafeRawBufferPointer {
     var hasSettingOrComment: Bool {
         indices.dropLast().contains { index in
             let (byte, next) = (self[index], self[index + 1])
-            return byte.isOne(of: "=") || byte.isOne(of: "/") && next == byte || byte.isOne(of: "#") && !next.isASCIIDigit
+            return byte.isOne(of: "=") || byte.isOne(of: "/") && next == byte
+                || byte.isOne(of: "#") && !next.isASCIIDigit
                 || (byte.isASCIILetter || byte == .quote) && next.isOne(of: ":")
         }
     }
@@ -77,8 +80,8 @@ extension UInt8 {
 }
 
 extension SecretBytes {
-    /// The text as UTF-8, cleaned of what word processors and web pages add. Typographic spaces, line ends and
-    /// quotation marks become the ASCII ones, and zero-width characters are removed.
+    /// The text as UTF-8, cleaned of what word processors, web pages and terminals add. Typographic spaces, line ends and
+    /// quotation marks become the ASCII ones. Zero-width characters and colour codes are removed.
     func plainText() throws -> SecretBytes {
         try asUTF8().withBytes { text in
             try SecretBytes(capacity: text.count) { output in
@@ -100,6 +103,7 @@ extension SecretBytes {
         switch (text[0], text.count > 1 ? text[1] : 0, text.count > 2 ? text[2] : 0) {
         case (0x0B...0x0C, _, _): (1, .lineFeed)
         case (0x1A, _, _) where text.count == 1: (1, nil)  // The end of a file, to DOS.
+        case (0x1B, 0x5B, _): colourCodeLength(atStartOf: text).map { ($0, nil) } ?? (1, text[0])
         case (0xC2, 0xA0, _): (2, 0x20)
         case (0xC2, 0xAD, _): (2, nil)
         case (0xE2, 0x80, 0x80...0x8A), (0xE2, 0x80, 0xAF), (0xE3, 0x80, 0x80): (3, 0x20)
@@ -108,6 +112,11 @@ extension SecretBytes {
         case (0xE2, 0x80, 0xA8...0xA9): (3, .lineFeed)
         default: (1, text[0])
         }
+    }
+
+    private static func colourCodeLength(atStartOf text: UnsafeRawBufferPointer) -> Int? {
+        let end = text.dropFirst(2).prefix(24).firstIndex { !$0.isASCIIDigit && !$0.isOne(of: ";") }
+        return end.flatMap { text[$0].isOne(of: "m") ? $0 + 1 : nil }
     }
 
     /// The text with blanks for its comments and code fences, and for a label such as `PRIVATE_KEY=` or Electrum's `p2wpkh:`.

@@ -1,10 +1,10 @@
-"""`key import` finds a key among other text, and never guesses. The keys and addresses come from embit and eth-account."""
+"""`key import` finds a key among other text, and never guesses. Expected values are from embit and eth-account."""
 
 import hashlib
 import json
 
 import pytest
-from embit import bip32, bip39, ec, script
+from embit import bech32, bip32, bip39, ec, script
 from embit.descriptor.checksum import add_checksum
 from eth_account import Account
 
@@ -55,6 +55,10 @@ SINGLE = {
     "YAML": f"network: test\nwallet:\n  private_key: '{HEX}'\n",
     "two forms": f"Bitcoin address: {segwit(KEY)}\nPrivate key (hex): {HEX}\nWIF: {KEY.wif()}\n",
     "a private descriptor": add_checksum(f"wpkh({KEY.wif()})"),
+    "colours": f"\x1b[1mAddress:\x1b[0m \x1b[32m{ADDRESS}\x1b[0m\nPrivate key: \x1b[1;31m0x{HEX}\x1b[0m\n",
+    "a remark in Chinese": f"NOTE=这是我们公司用来发工资的主要地方不要给别人看\nPRIVATE_KEY={HEX}\n",
+    "a secret key beside its bare address": json.dumps({"address": ADDRESS[2:].lower(), "secretKey": HEX}),
+    "a secret key alone": f"Secret key: {HEX}\n",
     "prose": f"Never share this key with anyone at all.\n\n{KEY.wif()}\n",
 }
 ROOTS = {
@@ -93,6 +97,14 @@ def test_what_is_ambiguous_or_wrong_is_refused_by_its_lines_and_shows_no_secret(
         (f"A=1\nPRIVATE_KEY={HEX}\nOLD_PRIVATE_KEY={OTHER}", "more than one key, or what may be one, on lines 2 and 3"),
         (f"PRIVATE_KEYS={HEX},{OTHER}", "more than one key"),
         (f"PRIVATE_KEY={HEX}\nDEPLOYER_KEY={OTHER}", "lines 1 and 2"),
+        (f"PRIVATE_KEY={HEX}\nADMIN={OTHER}", "lines 1 and 2"),
+        (f"PRIVATE_KEY={HEX}\nSESSION_PRIVATE_KEY={OTHER}", "lines 1 and 2"),
+        (f"DEBUG=1\nSECRET_KEY={HASH}", "nothing says"),
+        (f"private_key,txid\n,{HASH}", "nothing says"),
+        (f"Address: {STRANGER[2:]}\nPrivate key: {HEX}", f"line 1 gives the address {STRANGER}"),
+        (f"Address: {ADDRESS}\nPrivate key: {HEX[:32]}\n{HEX[32:]}", "line 2: the text has 32 hex digits"),
+        (f"Mnemonic: {WORDS}\nPassword: hunter2", "line 2 gives a passphrase"),
+        (f"Mnemonic: {WORDS}\n25th word: hunter2", "line 2 gives a passphrase"),
         (f"MNEMONIC={WORDS}\nPRIVATE_KEY={HEX}", "lines 1 and 2"),
         (f"Old: {WORDS}\nNew: {other_words}", "lines 1 and 2"),
         (f"{KEY.wif()}\n{ec.PrivateKey(KEY.secret, compressed=False).wif()}", "lines 1 and 2"),
@@ -114,6 +126,10 @@ def test_what_is_ambiguous_or_wrong_is_refused_by_its_lines_and_shows_no_secret(
         (f"wpkh([b473a3d0/84h/0h/0h]{ROOT.derive('m/84h/0h/0h').to_base58()}/0/*)", "not a root"),
         (json.dumps({"data": "AAAA", "iv": "AAAA", "salt": "AAAA"}), "MetaMask"),
         (json.dumps({"wallet_type": "standard", "keystore": {"xprv": ROOT.to_base58()}}), "an Electrum wallet"),
+        (bech32.bech32_encode(bech32.Encoding.BECH32, "nsec", bech32.convertbits(KEY.secret, 8, 5)), "Nostr"),
+        ("ms10" + "x" * 44, "codex32"),
+        ("S" + KEY.wif()[:29], "mini private key"),
+        (json.dumps(list(KEY.secret * 2)), "a list of bytes"),
         (b"SQLite format 3\0", "listdescriptors true"),
     ]:
         error = wallet.fails(3, "key", "import", "k", input=text)

@@ -89,7 +89,8 @@ extension BitcoinDescriptor {
     /// no origin for it, or one that it made up. The addresses stay the same.
     package func withOwnOrigins(in source: some BitcoinKeySource) throws -> BitcoinDescriptor {
         let ours = Set(source.versions.map(\.publicKey.fingerprint))
-        guard !keys.contains(where: { ours.contains($0.origin.fingerprint) }), keys.contains(where: { $0.extended != nil })
+        guard !keys.contains(where: { ours.contains($0.origin.fingerprint) }),
+            keys.contains(where: { $0.extended != nil })
         else { return self }
         let accounts = try AccountSearch(source: source).accounts { accounts in
             keys.contains { accounts[$0.publicKey.fingerprint] != nil }

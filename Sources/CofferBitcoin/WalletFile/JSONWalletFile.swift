@@ -4,7 +4,9 @@ import CofferEncoding
 enum JSONWalletFile {
     /// The descriptor's text, and what the file was.
     static func read(_ json: JSON) throws -> (body: String, format: String?) {
-        if json["extendedPublicKeys"] != nil { return (try caravan(JSONField(json).object()).body(), "Caravan's wallet") }
+        if json["extendedPublicKeys"] != nil {
+            return (try caravan(JSONField(json).object()).body(), "Caravan's wallet")
+        }
         if json["wallet_type"] != nil, json["keystore"] ?? json["x1/"] ?? json["x1"] ?? json["addresses"] != nil {
             return (try electrum(JSONField(json).object()), "an Electrum wallet")
         }
@@ -17,7 +19,9 @@ enum JSONWalletFile {
         guard !found.isEmpty else { throw UnreadWalletFile.error(forText: json.description) }
         let body = try DescriptorText.body(of: found)
         // Specter, and the wallets that write its format, give the account's xpubs or only the receive branch.
-        guard json["descriptor"]?.string != nil, json["blockheight"] ?? json["devices"] != nil else { return (body, nil) }
+        guard json["descriptor"]?.string != nil, json["blockheight"] ?? json["devices"] != nil else {
+            return (body, nil)
+        }
         return (DescriptorText.withBothBranches(body), "Specter's wallet")
     }
 
@@ -59,10 +63,18 @@ enum JSONWalletFile {
             try cosigner(entry.object(), fingerprint: "xfp", path: "bip32Path")
         }
         return MultisigSetup(
-            threshold: try quorum.required("requiredSigners").integer(),
-            total: try quorum["totalSigners"]?.integer() ?? cosigners.count,
+            threshold: try count(quorum.required("requiredSigners")),
+            total: try quorum["totalSigners"].map(count) ?? cosigners.count,
             wrapping: try fields.required("addressType").parsed(by: MultisigSetup.Wrapping.init(named:)),
             cosigners: cosigners)
+    }
+
+    /// A number of signers, which a web form may have saved as text.
+    private static func count(_ field: JSONField) throws -> Int {
+        guard let count = Int(field.value.string ?? field.value.description) else {
+            throw field.reject("is not a number of signers", hint: "write a whole number, such as 2")
+        }
+        return count
     }
 
     private static func electrum(_ fields: JSONFields) throws -> String {

@@ -42,6 +42,9 @@ enum UnreadWalletFile {
         (["ur:", "UR:", "B$"], error("the text of a QR code (UR or BBQr)", "export the wallet as a text file")),
         (["SQLite format 3"], coreDatabase), (["H:2,", "H2encrypt", "SPRW1"], sparrow),
         (["QklFMQ", "QklFMg"], error("an encrypted Electrum wallet", "save a watch-only copy with no password")),
-        (["%PDF", "PK\u{3}\u{4}", "{\\rtf"], error("a document or an archive", "copy the descriptor into a text file")),
+        (
+            ["%PDF", "PK\u{3}\u{4}", "{\\rtf"],
+            error("a document or an archive", "copy the descriptor into a text file")
+        ),
     ]
 }

@@ -68,7 +68,9 @@ package struct WatchOnlyExport: Sendable {
 
     /// A timestamp of zero makes Core search the whole chain, since a key may have had coins before Coffer got it.
     private var core: JSON {
-        guard descriptor.isRanged else { return .array(descriptor.branches.map { ["desc": .string($0), "timestamp": 0] }) }
+        guard descriptor.isRanged else {
+            return .array(descriptor.branches.map { ["desc": .string($0), "timestamp": 0] })
+        }
         return .array(
             zip(descriptor.branches, used).enumerated().map { number, branch -> JSON in
                 let next = min(branch.1, Self.furthestIndex)

@@ -122,7 +122,9 @@ extension Command {
             Give the descriptor, or the file of the wallet that set it up: BSMS, Coldcard's text, Sparrow's output \
             descriptor, or the JSON of Specter, Caravan, Electrum or Core's listdescriptors.
             """,
-        parameters: [newLabel, .input("The descriptor or wallet file"), BitcoinOption.key, singleAddress, BitcoinOption.network],
+        parameters: [
+            newLabel, .input("The descriptor or wallet file"), BitcoinOption.key, singleAddress, BitcoinOption.network,
+        ],
         example: "coffer btc register vault vault.txt --key hot"
     ) { call in
         let (label, name) = (try call.value(newLabel), try call.value(BitcoinOption.key))
@@ -135,7 +137,8 @@ extension Command {
         }
         let wallet = try call.wallet()
         let key = try wallet.register(
-            file.descriptor, as: label, for: name, allowsSingleAddress: call.has(singleAddress) || file.isAddressChecked)
+            file.descriptor, as: label, for: name, allowsSingleAddress: call.has(singleAddress) || file.isAddressChecked
+        )
         // What is stored may have gained our key's origin.
         let descriptor = try wallet.bitcoinDescriptor(of: .descriptor(label), network: network)
         if let format = file.format { call.output.remark("read as \(format)") }

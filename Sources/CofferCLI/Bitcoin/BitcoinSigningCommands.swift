@@ -5,7 +5,8 @@ extension Command {
     private static let finalize: Parameter = .flag("--finalize", "Make each input final that has enough signatures")
     private static let extract: Parameter = .flag(
         "--extract", "Print the finished transaction in hex; fail if it would be incomplete")
-    private static let bip137: Parameter = .flag("--bip137", "Sign by BIP-137 for p2wpkh too, as Electrum and Trezor do")
+    private static let bip137: Parameter = .flag(
+        "--bip137", "Sign by BIP-137 for p2wpkh too, as Electrum and Trezor do")
     private static let address: Parameter = Parameter.option("--address", "A", "The address that signed").required
     private static let signature: Parameter = Parameter.option("--signature", "S", "The signature").required
 

@@ -43,11 +43,15 @@ extension Engine {
         let network = network ?? (descriptor.isForTestNetwork ? .testnet : .mainnet)
         let ranges = try vault.records.withSnapshot { snapshot in
             try [false, true].prefix(descriptor.branchCount).map { isChange in
-                try vault.resolve(BitcoinBranch(source: branch.source, isChange: isChange), network: network, in: snapshot)
-                    .range
+                try vault.resolve(
+                    BitcoinBranch(source: branch.source, isChange: isChange), network: network, in: snapshot
+                )
+                .range
             }
         }
-        return (try WatchOnlyExport(descriptor, network: network, used: vault.records.nextUnusedIndices(on: ranges)), key)
+        return (
+            try WatchOnlyExport(descriptor, network: network, used: vault.records.nextUnusedIndices(on: ranges)), key
+        )
     }
 
     /// What a PSBT would do if a key signed it.

@@ -63,7 +63,8 @@ struct TypedWords {
             entries.withBytes { entries in
                 text.withBytes { text in
                     for entry in entries.assumingMemoryBound(to: Entry.self) {
-                        UnsafeMutableRawBufferPointer(rebasing: sentence[length...]).copyMemory(from: text.part(entry.range))
+                        UnsafeMutableRawBufferPointer(rebasing: sentence[length...]).copyMemory(
+                            from: text.part(entry.range))
                         length += entry.range.count + 1
                         sentence[length - 1] = 0x20
                     }

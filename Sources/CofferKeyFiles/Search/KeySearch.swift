@@ -35,7 +35,9 @@ struct KeySearch {
     /// The addresses that the comments give, in a text that is otherwise only a key.
     static func addresses(inCommentsOf text: SecretBytes) throws -> [StatedAddress] {
         guard text.withBytes({ $0.contains(UInt8(ascii: "#")) }) else { return [] }
-        return try with(text) { search in search.addresses(ofKeyUnder: nil, among: search.tokens.filter(search.isComment)) }
+        return try with(text) { search in
+            search.addresses(ofKeyUnder: nil, among: search.tokens.filter(search.isComment))
+        }
     }
 
     private static func with<Value>(_ text: SecretBytes, _ body: (KeySearch) throws -> Value) throws -> Value {
@@ -69,8 +71,9 @@ struct KeySearch {
             Candidate(line: token.line, token: token) { try token.key(in: text) }
         }
         // A few listed words may be prose. Beside a phrase they may also be the rest of it.
-        let hasPhrase = runs.ranges.contains { $0.count >= 11 }
-        let phrases = (hasPhrase ? runs.ranges.prefix(Self.addressLimit) : []).map { run in
+        let stretches = runs.ranges.filter { sure.isEmpty || !isChineseProse($0.range, count: $0.count) }
+        let hasPhrase = stretches.contains { $0.count >= 11 }
+        let phrases = (hasPhrase ? stretches.prefix(Self.addressLimit) : []).map { run in
             let first = live[run.range].firstIndex { $0.isASCIILetter || $0 >= 0x80 } ?? run.range.lowerBound
             return Candidate(line: text.line(at: first), token: nil) {
                 guard let key = try ImportedKey(words: live.part(run.range), passphrase: password) else {
@@ -97,12 +100,21 @@ struct KeySearch {
             if let token = chosen.token, token.label == nil, candidates.count == 1 { return nil }
             throw chosen.line == 1 ? error : CofferError(error).at("line \(chosen.line)")
         }
-        let doubtful = others.filter { $0.label?.mayNameKey ?? true }.map(candidate)
+        let doubtful = others.filter { $0.label?.rulesOutKey != true }.map(candidate)
         try absorb(candidates.dropFirst() + doubtful, into: &key, on: chosen.line)
         try check(password, for: key, isPhrase: chosen.token == nil, setting: runs.passphrase)
         key.statedAddresses = self.addresses(ofKeyUnder: chosen.token?.label ?? sure.first?.label, among: tokens)
         key.line = chosen.line
         return key
+    }
+
+    /// The Chinese lists hold the commonest characters, so most sentences are made of listed words. Wallets put spaces
+    /// between a phrase's words, and one without them is still known by its checksum.
+    private func isChineseProse(_ range: Range<Int>, count: Int) -> Bool {
+        let piece = live.part(range)
+        let groups = piece.indices.count { piece[$0] >= 0x80 && ($0 == 0 || piece[$0 - 1] < 0x80) }
+        return groups > 0 && 2 * groups < count && !piece.contains(where: \.isASCIILetter)
+            && (try? Mnemonic(piece.trimmed)) == nil
     }
 
     /// Throws unless each of the candidates is `key` again, or derives from it.
@@ -148,8 +160,8 @@ struct KeySearch {
 
     private func hasAddress(_ token: Token, among addresses: ArraySlice<Token>) throws -> Bool {
         guard !addresses.isEmpty, let key = try? BareKey(token.text).hexKey() else { return false }
-        let address = try Keystore.address(of: key).prefixedHex
-        return addresses.contains { $0.text.equalsIgnoringCase(address) }
+        let digits = String(try Keystore.address(of: key).prefixedHex.dropFirst(2))
+        return addresses.contains { $0.text.part(max(0, $0.text.count - 40)...).equalsIgnoringCase(digits) }
     }
 
     /// The addresses that are given as the key's own. They are public, so they may leave secret memory.
@@ -161,7 +173,7 @@ struct KeySearch {
                 && token.label?.namesOwnAddress(ofKeyUnder: label) ?? true
         }
         return stated.prefix(Self.addressLimit).map {
-            StatedAddress(text: String(decoding: $0.text, as: UTF8.self), line: $0.line)
+            StatedAddress(text: ($0.lacksPrefix ? "0x" : "") + String(decoding: $0.text, as: UTF8.self), line: $0.line)
         }
     }
 

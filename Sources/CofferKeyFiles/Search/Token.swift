@@ -31,7 +31,7 @@ struct Token {
             let (word, gap) = (text.part(start..<position), text.part(gapStart..<start))
             (line, gapStart) = (line + gap.line(at: gap.count) - 1, position)
             let label = Label(endOf: gap)
-            guard let form = try form(of: word) ?? (label?.namesKey == true && isNearlyKey(word) ? .damaged : nil),
+            guard let form = try form(of: word) ?? form(of: word, under: label),
                 // In a descriptor, 64 digits are a public key.
                 form != .hex || gap.last != UInt8(ascii: "(") || label?.namesKey == true
             else { continue }
@@ -40,6 +40,9 @@ struct Token {
         }
         return tokens
     }
+
+    /// Whether it is an Ethereum address without its `0x`, as keystores and geth write one.
+    var lacksPrefix: Bool { form == .address && Self.isBareAddress(text) }
 
     var isExtendedKey: Bool { form == .base58Key && text.part(1...).begins(with: "prv") }
 
@@ -65,8 +68,19 @@ struct Token {
         return try? DerivationPath(parsing: String(decoding: steps, as: UTF8.self))
     }
 
+    /// The form of a word that is something only by its label.
+    private static func form(of word: UnsafeRawBufferPointer, under label: Label?) -> Form? {
+        guard let label else { return nil }
+        if label.namesKey { return isNearlyKey(word) && !isBareAddress(word) ? .damaged : nil }
+        return label.mentionsAddress && isBareAddress(word) ? .address : nil
+    }
+
+    private static func isBareAddress(_ word: UnsafeRawBufferPointer) -> Bool {
+        word.count == 40 && word.allSatisfy { Hex.value(of: $0) != nil }
+    }
+
     private static func isNearlyKey(_ word: UnsafeRawBufferPointer) -> Bool {
-        let isNearlyHex = word.count > 40 && word.count { Hex.value(of: $0) == nil } <= word.count / 10
+        let isNearlyHex = word.count { Hex.value(of: $0) == nil } <= word.count / 10
         return isNearlyHex || (48...55).contains(word.count) && word[0].isOne(of: "5KL9c")
             || word.part(1...).begins(with: "prv")
     }
@@ -83,7 +97,8 @@ struct Token {
             return word.allSatisfy(Base58.isDigit) ? .base58Key : nil
         case ...35:
             let payload = try SecretBytes(base58Check: word)
-            return payload.count == 21 && payload.withBytes { [0x00, 0x05, 0x6F, 0xC4].contains($0[0]) } ? .address : nil
+            return payload.count == 21 && payload.withBytes { [0x00, 0x05, 0x6F, 0xC4].contains($0[0]) }
+                ? .address : nil
         default: return word.count <= 64 && word.isBech32Address ? .address : nil
         }
     }

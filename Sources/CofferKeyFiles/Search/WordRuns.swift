@@ -33,24 +33,27 @@ struct WordRuns {
         let piece = text.part(range)
         let after = text[range.upperBound...].drop { $0.isOne(of: "\" \t") }
         if after.first?.isOne(of: "=:") == true {
-            let hasValue = after.dropFirst().drop { $0.isOne(of: " \t\"'") }.first.map { $0 > 0x20 && !$0.isOne(of: ",}") }
+            let hasValue = after.dropFirst().drop { $0.isOne(of: " \t\"'") }.first.map {
+                $0 > 0x20 && !$0.isOne(of: ",}")
+            }
             if piece.count <= 80, hasValue == true, Label(piece).namesPassphrase { passphrase = range.lowerBound }
             return endRun(at: range.upperBound)
         }
-        let isHeading = piece.count <= 40 && Label(piece).namesKey
+        let isHeading = piece.count <= 40 && Label(piece).isHeading
         guard !isHeading, !Self.hasLongWord(piece), let words = try TypedWords(piece), words.count > 0 else {
             return endRun(at: range.upperBound)
         }
         wordsLeft -= words.count
         guard wordsLeft >= 0 else {
-            throw CofferError(.badInput, "the file has too much other text", hint: "copy the key into a file of its own")
+            throw CofferError(
+                .badInput, "the file has too much other text", hint: "copy the key into a file of its own")
         }
         // An empty line ends a stretch, unless the lines around it are alike, as in a list with double spacing.
         let gap = text.part((run?.end ?? range.lowerBound)..<range.lowerBound)
         let followsEmptyLine = gap.line(at: gap.count) > 2
         if let run, followsEmptyLine, run.last != words.count { endRun(at: run.end) }
         let unknown = words.nearestList.unknown.count
-        let isListed = 
+        let isListed =
             2 * unknown < words.count && unknown <= max(1, words.count / 4) || Self.isMostOfPhrase(words.count, unknown)
         guard isListed || words.count == 1 && run?.last == 1 else { return endRun(at: range.upperBound) }
         run = (range.upperBound, (run?.count ?? 0) + words.count, (run?.unknown ?? 0) + unknown, words.count)

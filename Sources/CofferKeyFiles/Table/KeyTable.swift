@@ -79,7 +79,8 @@ package final class KeyTable {
                 let filled = (0..<cells.count).filter { !cells[$0].trimmed.isEmpty }
                 let key = cells[columns[.key] ?? 0]
                 let isComment = key.isEmpty && cells[0].begins(with: "#") || filled == [0] && cells[0].isCodeFence
-                let isHeading = key.count < 20 && Column.heading(key, isAmong: Column.key.headings + Column.otherKeyHeadings)
+                let isHeading =
+                    key.count < 20 && Column.heading(key, isAmong: Column.key.headings + Column.otherKeyHeadings)
                 if filled.isEmpty || isComment || isHeading { continue }
                 return KeyRow(
                     line: first, hasExtraCells: filled.contains { $0 >= width },
@@ -95,7 +96,9 @@ package final class KeyTable {
             guard let cells = Cells(text, delimiter: delimiter) else { continue }
             var found = (0..<cells.count).map { Column(heading: cells[$0]) }
             if !found.contains(.key) {
-                found = found.indices.map { Column.heading(cells[$0], isAmong: Column.otherKeyHeadings) ? .key : found[$0] }
+                found = found.indices.map {
+                    Column.heading(cells[$0], isAmong: Column.otherKeyHeadings) ? .key : found[$0]
+                }
             }
             guard found.contains(.key) else { continue }
             columns = [:]

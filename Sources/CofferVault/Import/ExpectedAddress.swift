@@ -86,7 +86,10 @@ extension ImportedKey {
     func checkStatedAddresses() throws {
         let stated = statedAddresses.map { address in
             // An Ethereum address is compared whatever its letter case.
-            (address, try? ExpectedAddress(parsing: address.text.hasPrefix("0") ? address.text.lowercased() : address.text))
+            (
+                address,
+                try? ExpectedAddress(parsing: address.text.hasPrefix("0") ? address.text.lowercased() : address.text)
+            )
         }.filter { _, parsed in
             // The address of a script, such as a multisig that the key is in, says nothing of the key.
             guard case .bitcoin(let address) = parsed else { return true }

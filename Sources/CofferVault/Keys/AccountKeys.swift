@@ -83,7 +83,8 @@ package struct AccountKeys: Sendable {
         var accounts: [(DerivationPath, ExtendedPublicKey)] = []
         try records.keychain.forEachPage(of: AccountRecord.kind.service, startingWith: root) { items in
             for item in items {
-                let record: AccountRecord = try records.authentication.record(account: item.name.account, data: item.data)
+                let record: AccountRecord = try records.authentication.record(
+                    account: item.name.account, data: item.data)
                 let path = try DerivationPath(parsing: "m" + record.account.dropFirst(root.count))
                 accounts.append((path, record.extendedKey))
             }

@@ -67,7 +67,9 @@ def test_a_wallet_made_from_a_bare_vpub_names_the_account_and_its_spend_is_signe
     assert_signed_with_proven_change(hot, "hot", coin, psbt, plain(branch=1, account=7, coin=1))
 
 
-@pytest.mark.parametrize(("wrapping", "shape"), [("p2wsh", "wsh({})"), ("p2sh-p2wsh", "sh(wsh({}))"), ("p2sh", "sh({})")])
+@pytest.mark.parametrize(
+    ("wrapping", "shape"), [("p2wsh", "wsh({})"), ("p2sh-p2wsh", "sh(wsh({}))"), ("p2sh", "sh({})")]
+)
 def test_an_exported_two_of_three_shows_our_addresses_and_its_spend_is_completed(hot, wrapping, shape):
     # Bob's key has no origin, so Electrum names it by the account's fingerprint.
     keys = [f"[{root.my_fingerprint.hex()}{ACCOUNT[1:]}]{root.derive(ACCOUNT).to_public()}" for root in (OURS, ALICE)]

@@ -31,7 +31,9 @@ def coldcard(script="Format: P2WSH", version="xpub", roots=ROOTS):
 def caravan(script="P2WSH", path=PATH, origin=lambda root: root.my_fingerprint.hex()):
     keys = [{"name": "key", "bip32Path": path, "xpub": xpub(root), "xfp": origin(root)} for root in ROOTS]
     quorum = {"requiredSigners": 2, "totalSigners": 3}
-    return json.dumps({"addressType": script, "network": "mainnet", "quorum": quorum, "extendedPublicKeys": keys}, indent=2)
+    return json.dumps(
+        {"addressType": script, "network": "mainnet", "quorum": quorum, "extendedPublicKeys": keys}, indent=2
+    )
 
 
 def bsms(steps="/**", paths="/0/*,/1/*", address=FIRST):
@@ -55,6 +57,7 @@ FILES = {
     "Coldcard in lower case": coldcard("format: p2wsh").replace("Policy: 2 of 3", "policy: 2/3"),
     "derivations in comments": coldcard().replace("Derivation", "# derivation"),
     "Caravan": caravan(),
+    "Caravan with numbers as text": caravan().replace(": 2,", ': "2",'),
     "Caravan without origins": caravan(path="Unknown", origin=lambda root: None),
     "Caravan with made-up origins": caravan(path="m/0/0/0/0", origin=lambda root: "00000000"),
     "Specter": specter(""),
@@ -75,7 +78,7 @@ FILES = {
         },
         indent=2,
     ),
-    "labelled lines, change first": f"Our vault (2 of 3)\nChange: {CHANGE}\nReceive = \"{RECEIVE}\",\n",
+    "labelled lines, change first": f'Our vault (2 of 3)\nChange: {CHANGE}\nReceive = "{RECEIVE}",\n',
     "Zpubs with no origins": f"wsh(sortedmulti(2,{','.join(xpub(root, 'Zpub') + '/**' for root in ROOTS)}))",
     "from a word processor": VAULT.replace("h/", "’/").replace("h]", "’]").replace(",", ",\u00a0"),
 }

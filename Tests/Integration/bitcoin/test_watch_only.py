@@ -51,7 +51,9 @@ def test_a_spend_under_the_accounts_fingerprint_is_judged_as_under_the_roots(hot
     inspect = ("btc", "inspect", "--key", "hot")
     assert hot.json(*inspect, input=spend.base64()) == hot.json(*inspect, input=usual.base64())
     signed = hot.run(*SIGN, input=spend.base64()).text
-    assert all(before.items() <= after.items() for before, after in zip(maps(spend.base64()), maps(signed), strict=True))
+    assert all(
+        before.items() <= after.items() for before, after in zip(maps(spend.base64()), maps(signed), strict=True)
+    )
     assert spend.is_accepted(hot.run(*SIGN, "--extract", input=signed).text)
     assert hot.json("btc", "address", "hot", "--type", kind, "--change", "--next")[0]["index"] == 6
 
