@@ -236,6 +236,17 @@ def test_a_send_that_the_account_cannot_pay_for_is_cancelled_from_the_command(pa
     assert (chain.mined[0].to, chain.mined[0].value) == (ADDRESS.lower(), 0)
 
 
+def test_a_send_that_used_up_its_subjects_limit_can_still_be_sped_up_and_cancelled(payer, wallet, chain):
+    rule = payouts()
+    rule["limit"] = [rule["limit"], {"count": 1, "per": "1h", "by": "subject"}]
+    wallet.run("policy", "set", input={"rules": [rule]})
+    app, subject = payer.server.client(payer.token), {"Coffer-Subject": "customer-7"}
+    id = app.post("/", payment(), headers=subject).headers["Coffer-Request"]
+    assert app.rpc(payment(2), headers=subject)["error"]["data"]["reason"] == "limit"
+    assert app.post(f"/v1/requests/{id}/speed-up", b"").status == 200
+    assert len(wallet.json("request", "cancel", id)["hashes"]) == 3
+
+
 def test_a_payment_that_is_mined_in_spite_of_its_cancellation_is_final(payer, chain):
     id, digest = payer.pay()
     chain.overrides[SEND] = failing(Status(502))
