@@ -1,17 +1,20 @@
 """Seeded histories of payments through a node that misbehaves, with kills. COFFER_HISTORY_SENDS lengthens them."""
 
 import collections
+import contextlib
+import functools
 import http.client
 import os
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import pytest
 
 from support.chain import DIALECTS, NO_VERDICTS, Chain, Transaction
 from support.ethereum import ADDRESS, KEY, RECIPIENT
-from support.node import HangUp, Refusal, Status
+from support.node import HangUp, Refusal, Status, hash_of
 from support.postgres import Cluster, uri
 from support.server import Client, call, eventually, grant, rule
 
@@ -20,14 +23,29 @@ SEED = int(os.environ.get("COFFER_HISTORY_SEED", 1))
 SENDS_BETWEEN_KILLS = max(50, SENDS // 40)
 DEEPEST_REORGANIZATION = 2
 RICH = 10**20
+# The value of all the orders that are identical. Every other order has a value of its own.
+COMMON = 10**18
+
+
+@dataclass
+class Order:
+    value: int
+    # A hash, "error", or None if no answer came.
+    answer: str | None = None
+    request: str | None = None
+    replacement: str | None = None
+
+    @property
+    def has_hash(self):
+        return self.answer not in (None, "error")
 
 
 class UnrulyChain(Chain):
-    """One call in five goes wrong, and between blocks the pool is evicted or the chain reorganized."""
+    """One call in five goes wrong. Between blocks the pool is evicted, hidden sends surface, or the chain reorganizes."""
 
     def __init__(self):
         self.random, self.is_unruly, self.faults = random.Random(SEED), False, collections.Counter()
-        self.offers = collections.Counter()
+        self.offers, self.hidden = collections.Counter(), []
         super().__init__(ADDRESS)
         self.calls, self.requests = collections.deque(maxlen=1), collections.deque(maxlen=1)
 
@@ -45,7 +63,8 @@ class UnrulyChain(Chain):
         if fault == "lags":
             return super().on_chain(method, *params, lag=self.random.randint(1, 3))
         if fault == "hidden":
-            return "0x" + "00" * 32
+            self.hidden.append(params[0])
+            return hash_of(params[0])
         if fault != "fails":
             super().on_chain(method, *params)
         if fault == "repeated":
@@ -67,10 +86,15 @@ class UnrulyChain(Chain):
     def run(self, stopping):
         while not stopping.wait(0.05):
             with self.lock:
-                event = self.random.choices(["evicts", "reorganizes", "mines"], [1, 1, 8 if self.is_unruly else 1e9])[0]
+                events = {"evicts": 1, "reorganizes": 1, "surfaces": 1, "mines": 8 if self.is_unruly else 1e9}
+                (event,) = self.random.choices(list(events), list(events.values()))
                 self.faults[event] += 1
                 if event == "evicts":
                     self.pool = {nonce: each for nonce, each in self.pool.items() if self.random.random() < 0.5}
+                elif event == "surfaces":
+                    while self.hidden:
+                        with contextlib.suppress(Refusal):
+                            self.take(self.hidden.pop())
                 elif event == "reorganizes" and len(self.blocks) > DEEPEST_REORGANIZATION:
                     self.reorganize(self.random.randint(1, DEEPEST_REORGANIZATION))
                 else:
@@ -98,39 +122,44 @@ def test_each_hash_is_mined_once_no_error_is_paid_and_no_nonce_is_skipped(serve,
     options = ("--upstream", chain.url, "--poll-interval", 0.05, "--confirmations", DEEPEST_REORGANIZATION + 2)
     servers = [serve(machine, *options) for machine in machines]
 
+    def post(choices, path, body, headers):
+        """The answer of one of the servers, or None if it gave none."""
+        client = Client(choices.choice(servers), token)
+        try:
+            reply = client.post(path, body, headers=headers)
+            return reply if reply.status == 200 else None
+        except (OSError, http.client.HTTPException):
+            with restarting:
+                return None
+        finally:
+            client.connection.close()
+
     def pay(number):
-        """The payment's value, which no other has, and its hash, "error", or None if no answer came."""
         choices = random.Random(SEED * 10**9 + number)
         if number % SENDS_BETWEEN_KILLS == 0:
             with restarting:
                 index = choices.randrange(len(servers))
                 servers[index].close()
                 servers[index] = serve(machines[index], *options)
-        value = number + (RICH if choices.random() < 0.1 else 0)
+        order = Order(*choices.choices([number, RICH + number, COMMON], [8, 1, 1]))
         headers = {"Idempotency-Key": f"order-{number}"} if choices.random() < 0.7 else {}
-        body = call("eth_sendTransaction", {"from": ADDRESS, "to": RECIPIENT, "value": value})
-
-        def ask():
-            client = Client(choices.choice(servers), token)
-            try:
-                reply = client.post("/", body, headers=headers)
-                return reply.json.get("result", "error") if reply.status == 200 else None
-            except (OSError, http.client.HTTPException):
-                with restarting:
-                    return None
-            finally:
-                client.connection.close()
-
-        answer = eventually(ask) if headers else ask()
-        if headers and answer != "error" and choices.random() < 0.2:
-            assert eventually(ask) == answer
-        return value, answer
+        body = call("eth_sendTransaction", {"from": ADDRESS, "to": RECIPIENT, "value": order.value})
+        ask = functools.partial(post, choices, "/", body, headers)
+        if reply := eventually(ask) if headers else ask():
+            order.answer, order.request = reply.json.get("result", "error"), reply.headers["Coffer-Request"]
+        if order.has_hash:
+            (order.replacement,) = choices.choices([None, "speed-up", "cancel"], [18, 1, 1])
+            if order.replacement:
+                post(choices, f"/v1/requests/{order.request}/{order.replacement}", b"", {})
+            if headers and choices.random() < 0.2:
+                assert eventually(ask).json["result"] == order.answer
+        return order
 
     chain.is_unruly = True
     with ThreadPoolExecutor(13) as pool:
         miner = pool.submit(chain.run, stopping)
         try:
-            answers = dict(pool.map(pay, range(1, SENDS + 1)))
+            orders = list(pool.map(pay, range(1, SENDS + 1)))
             chain.is_unruly = False
             app = servers[0].client(token)
             eventually(
@@ -141,16 +170,35 @@ def test_each_hash_is_mined_once_no_error_is_paid_and_no_nonce_is_skipped(serve,
         miner.result()
     chain.close()
 
-    paid = [each for each in chain.mined if each.to == RECIPIENT]
-    hashes = {value: answer for value, answer in answers.items() if answer not in (None, "error")}
-    by_value = {each.value: each.hash for each in paid}
-    print(f"{len(hashes)} hashes of {SENDS} sends, {len(chain.mined) - len(paid)} empty; {dict(chain.faults)}")
-    assert len(by_value) == len(paid)
-    assert {value: by_value.get(value) for value in hashes} == hashes
-    assert [value for value in by_value if answers[value] == "error"] == []
-    assert chain.pool == {}
-    assert len(hashes) > SENDS / 2
-    requests = machines[-1].json("request", "list")
-    assert {each["state"] for each in requests} == {"final", "failed"}
-    assert sorted(each["nonce"] for each in requests if each["state"] == "final") == list(range(len(chain.mined)))
+    requests = {each["id"]: each for each in machines[-1].json("request", "list")}
+    check_the_promise(orders, requests, chain)
     machines[0].run("verify")
+
+
+def check_the_promise(orders, requests, chain):
+    promised = [order for order in orders if order.has_hash]
+    states = collections.Counter(each["state"] for each in requests.values())
+    answers = collections.Counter("hash" if order.has_hash else order.answer for order in orders)
+    replacements = sum(len(each["hashes"]) > 1 for each in requests.values())
+    print(f"answers {dict(answers)}, states {dict(states)}, {replacements} replaced; node {dict(chain.faults)}")
+    assert len(promised) > len(orders) / 2
+    assert len({order.answer for order in promised}) == len(promised)
+
+    paid = collections.Counter(each.value for each in chain.mined if each.to == RECIPIENT)
+    for order in promised:
+        request = requests[order.request]
+        mined = chain.mined[request["nonce"]]
+        assert mined.hash == request["hash"]
+        assert mined.hash == order.answer or order.replacement
+        if request["state"] == "cancelled":
+            assert (order.replacement, mined.to, mined.value) == ("cancel", ADDRESS.lower(), 0)
+        else:
+            assert (request["state"], mined.to, mined.value) == ("final", RECIPIENT, order.value)
+            paid[order.value] -= 1
+    # What was paid beyond the hashes must be orders that got no answer, each at most once.
+    assert paid - collections.Counter(order.value for order in orders if order.answer is None) == {}
+
+    assert chain.pool == {}
+    assert states.keys() <= {"final", "cancelled", "failed"}
+    nonces = sorted(each["nonce"] for each in requests.values() if each["state"] != "failed")
+    assert nonces == list(range(len(chain.mined)))

@@ -29,6 +29,12 @@ DIALECTS = {
         "Upfront cost exceeds account balance",
         "Replacement transaction underpriced",
     ),
+    "hardhat": (
+        "Known transaction: 0x35",
+        "Nonce too low. Expected nonce to be 7 but got 6.",
+        "Sender doesn't have enough funds to send tx. The max upfront cost is: 9 and the sender's balance is: 5.",
+        "Replacement transaction underpriced. A gasPrice/maxFeePerGas of at least 9 is necessary",
+    ),
     "anvil": (
         "transaction already imported",
         "nonce too low",
