@@ -5,8 +5,9 @@ import Testing
 @testable import CofferEngine
 @testable import CofferJournal
 
-/// A node that takes every transaction, or none, and never shows or mines any.
+/// A node that takes every transaction, or none, and shows nothing of any until it is told that the first is mined.
 private final class SilentNode: EthereumNode {
+    let hasMined: Lock<Bool> = Lock(false)
     let refusal: Lock<String?> = Lock(nil)
     let nonces: Lock<[UInt64]> = Lock([])
 
@@ -20,9 +21,10 @@ private final class SilentNode: EthereumNode {
             nonces.withLock { $0.append(signed.transaction.nonce) }
             reply["error"] = refusal.withLock { $0 }.map { ["code": -32000, "message": .string($0)] }
             reply["result"] = .prefixedHex(signed.hash.bytes)
-        case "eth_getBlockByNumber": reply["result"] = ["number": "0x1", "baseFeePerGas": "0x1"]
+        case "eth_getBlockByNumber": reply["result"] = ["number": "0x1", "hash": "0xb1", "baseFeePerGas": "0x1"]
+        case "eth_getTransactionReceipt": reply["result"] = ["blockNumber": "0x1", "blockHash": "0xb1", "status": "0x0"]
         case "eth_getTransactionByHash": reply["result"] = .null
-        case "eth_getTransactionCount": reply["result"] = "0x0"
+        case "eth_getTransactionCount": reply["result"] = .string(hasMined.withLock { $0 } ? "0x1" : "0x0")
         case "eth_estimateGas": reply["result"] = "0x5208"
         default: reply["result"] = "0x1"
         }
@@ -55,6 +57,22 @@ struct SendingTests {
         #expect(try sender.speedUp(first.id).hashes.count == 2)
         _ = try sender.send(draft)
         #expect(node.nonces.withLock { $0 } == [0, 0, 0, 1])
+    }
+
+    @Test(.timeLimit(.minutes(1)))
+    func `a new sender repeats what an earlier one left, and follows it until it is final`() async throws {
+        func until(_ condition: () throws -> Bool) async throws {
+            while try !condition() { try await Task.sleep(for: .milliseconds(5)) }
+        }
+        let sent = try await sender.send(draft)
+        let later = try wallet.sender(to: node, options: .init(pollInterval: .milliseconds(5), confirmations: 1))
+        defer { later.stop() }
+        try await until { node.nonces.withLock { $0.count } > 1 }
+        node.hasMined.withLock { $0 = true }
+        try await until { try wallet.request(sent.id).state == .final }
+        let record = try wallet.request(sent.id)
+        #expect(record.hashes == [sent.hash] && record.succeeded == false)
+        #expect(Set(node.nonces.withLock { $0 }) == [0])
     }
 
     @Test func `a key is forgotten after thirty days, unless its send is not final`() throws {

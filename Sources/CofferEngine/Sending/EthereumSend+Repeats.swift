@@ -174,7 +174,7 @@ extension EthereumSend {
             guard try outbox.commit([adoption])[0] else { return false }
             finish(twin)
         } catch {
-            if seen.isPromised { finish(twin) } else { finish(.failure(EthereumSender.InDoubt(error))) }
+            finish(twin, notNotedAsGiven: error)
         }
         return true
     }

@@ -143,10 +143,10 @@ package final class EthereumSend: Sendable {
             finish(.failure(claim == nil ? unsent : EthereumSender.InDoubt(error)))
         } else if let record = takeOnAnswer() {
             journal.append(giving(record)) { [self] result in
-                if case .failure(is Outbox.Stale) = result {
-                    finish(.failure(CofferError.givenUp))
-                } else {
-                    finish(record)
+                switch result {
+                case .success: finish(record)
+                case .failure(is Outbox.Stale): finish(.failure(CofferError.givenUp))
+                case .failure(let error): finish(record, notNotedAsGiven: error)
                 }
             }
         }
@@ -264,9 +264,12 @@ package final class EthereumSend: Sendable {
         }
     }
 
-    /// Only this call can make the send fail, so its hash holds even if the journal does not take this entry.
     private func give(_ record: RequestRecord) {
-        guard (try? outbox.commit([giving(record)])) == [false] else { return finish(record) }
+        do {
+            if try outbox.commit([giving(record)])[0] { return finish(record) }
+        } catch {
+            return finish(record, notNotedAsGiven: error)
+        }
         // An identical send took this one for lost, and has its hash. This caller's payment is still to be made.
         state.withLock { $0.phase = .preparing }
         run()
@@ -293,9 +296,7 @@ package final class EthereumSend: Sendable {
         do {
             guard try ((try? outbox.commit([request])) ?? outbox.commit([request]))[0] else { return give(record) }
         } catch {
-            var doubt = EthereumSender.InDoubt(error)
-            doubt.mayBeStored = true
-            return finish(.failure(doubt))
+            return finish(.failure(EthereumSender.InDoubt(error, mayBeStored: true)))
         }
         // If this fails, the outbox's next round tries again.
         if failure != nil { try? sender.fillGaps(of: outbox.nonces(of: account, count: 0)) }
@@ -308,6 +309,15 @@ package final class EthereumSend: Sendable {
         ])
         return JournalDraft(
             .send, outcome: reason == nil ? .done : .refused, keyName: record.key, by: principal, details: details)
+    }
+
+    /// Answers when the journal could not record that the hash was given. The hash holds all the same, since only this
+    /// call can make the send fail. But without a key or a nonce, the next identical send would take it for lost and get
+    /// it too, so this caller is left without an answer.
+    func finish(_ record: RequestRecord, notNotedAsGiven error: any Error) {
+        guard twinTag != nil else { return finish(record) }
+        state.withLock { $0.held = record }
+        finish(.failure(EthereumSender.InDoubt(error, mayBeStored: true)))
     }
 
     func finish(_ record: RequestRecord, hash: String? = nil) {

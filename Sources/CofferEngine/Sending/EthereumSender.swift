@@ -33,7 +33,7 @@ public final class EthereumSender: Sendable {
         /// What stood in the way.
         public let cause: CofferError
         /// Whether this very call may have put a transaction into the outbox.
-        package var mayBeStored: Bool = false
+        package let mayBeStored: Bool
 
         /// The error for a person to read.
         package var error: CofferError {
@@ -42,7 +42,8 @@ public final class EthereumSender: Sendable {
                 advice: cause.code == .refused ? cause.advice : "send it again under the same idempotency key")
         }
 
-        init(_ cause: any Error) {
+        init(_ cause: any Error, mayBeStored: Bool = false) {
+            self.mayBeStored = mayBeStored
             self.cause = (cause as? NodeFailure)?.error ?? CofferError(cause)
         }
     }
@@ -98,9 +99,10 @@ public final class EthereumSender: Sendable {
             draft, key: try idempotencyKey.map(IdempotencyKey.init(_:)), as: principal, through: self,
             isWanted: { true },
             answer: { result, _ in answer.fulfil(result) })
-        defer { send.close(wasDelivered: true) }
         send.run()
-        let sent = try answer.wait().mapError { ($0 as? NodeFailure)?.error ?? $0 }.get()
+        let result = answer.wait()
+        send.close(wasDelivered: (try? result.get()) != nil)
+        let sent = try result.mapError { ($0 as? NodeFailure)?.error ?? $0 }.get()
         return (sent.id, sent.value)
     }
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import resource
 import sqlite3
 import subprocess
 import threading
@@ -321,6 +322,17 @@ def test_a_hash_that_its_client_hung_up_on_goes_to_the_next_identical_send(payer
     assert payer.pay()[1] == first.hash
     release.set()
     payer.until(payer.pay()[0], nonce=1)
+
+
+def test_a_hash_that_the_journal_cannot_note_as_given_goes_to_only_one_of_two_identical_sends(payer, chain):
+    def limit_files_to(size):
+        resource.prlimit(payer.server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    chain.overrides[SEND] = lambda raw: (chain.overrides.clear(), limit_files_to(0), chain.take(raw))[-1]
+    with pytest.raises(ConnectionError):
+        payer.pay()
+    limit_files_to(resource.RLIM_INFINITY)
+    assert [payer.pay()[1] for _ in range(2)] == [chain.pool[0].hash, chain.pool[1].hash]
 
 
 def test_a_send_whose_client_hung_up_before_it_was_signed_is_dropped(payer, chain):
