@@ -60,11 +60,12 @@ package struct KeyClaim: AppendPrecondition {
     let tag: JournalTag
     private let fingerprint: String
 
-    /// `terms` is all that the caller asked for, in a form that is equal for equal requests.
+    /// `terms` is all that the caller asked for, in a form that is equal for equal requests. The same terms for another
+    /// subject are another request.
     init(_ key: IdempotencyKey, by principal: Principal, terms: JSON) {
         self.key = key
         tag = TagSpace.idempotencyKey.tag(hashing: [principal.client ?? "", key.text, String(key.position)])
-        fingerprint = SHA256.hash(terms.bytes).description
+        fingerprint = SHA256.hash(JSON.array([terms, principal.subject.map(JSON.string) ?? .null]).bytes).description
     }
 
     package var tags: [JournalTag] { [tag] }

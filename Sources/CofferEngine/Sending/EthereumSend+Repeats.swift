@@ -23,8 +23,9 @@ extension EthereumSend {
             }
         }
         let entry = try claim.requireFree(in: journal)
-        // A transaction with the caller's own nonce can be mined only once, however often it is signed.
-        if !draft.hasNonce { try journal.requireNoLostKeys() }
+        // This holds for a send that names its nonce too. It cannot be mined twice, but "nonce too low" would tell its
+        // caller that it was not paid.
+        try journal.requireNoLostKeys()
         state.withLock { $0.keySeenAt = entry?.head.sequence ?? 0 }
     }
 

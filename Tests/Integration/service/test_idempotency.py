@@ -58,6 +58,8 @@ def test_a_key_that_was_used_for_another_request_is_a_conflict_but_only_for_its_
     for body in (signing(value=2), signing(nonce=1), signing(gas=21001), call("eth_sign", ADDRESS, "0x00")):
         error = app.rpc(body, headers=key("k"))["error"]
         assert (error["code"], error["data"]["code"]) == (-32602, "conflict")
+    for_another = app.rpc(signing(), headers=key("k") | {"Coffer-Subject": "customer-7"})
+    assert for_another["error"]["data"]["code"] == "conflict"
     reply = app.post("/v1/keys", {"name": "new"}, headers=key("k"))
     assert (reply.status, reply.json["error"]["code"]) == (422, "conflict")
 

@@ -437,6 +437,7 @@ def test_after_a_loss_of_keys_a_retry_gets_no_answer_until_the_operator_resumes(
     retry = payer.post(payment(), "order-1")
     assert (retry.status, len(chain.sent())) == (503, 1)
     assert "may have paid" in retry.json["error"]["message"]
+    assert payer.post(payment(nonce=0), "order-1").status == 503
     payer.until(payer.pay(2)[0], nonce=1)
 
     assert [wallet.json("request", "resume")["wereHeld"] for _ in range(2)] == [True, False]
