@@ -13,6 +13,10 @@ struct Outbox: Sendable {
 
     typealias Change = @Sendable (_ record: inout RequestRecord, _ send: inout SendRecord) throws -> Void
 
+    /// One block can mine thousands of sends. Recording them in one commit would take memory for each, and keep new
+    /// sends waiting.
+    private static let updatesPerCommit: Int = 256
+
     let vault: Vault
 
     init(_ vault: Vault) {
@@ -74,9 +78,15 @@ struct Outbox: Sendable {
         return AppendRequest([draft], preconditions: [precondition])
     }
 
-    /// Commits the updates together. Returns, for each, true if it was made and false if it was `Stale`.
+    /// Commits the updates in order. Returns, for each, true if it was made and false if it was `Stale`.
     @discardableResult
     func commit(_ updates: [AppendRequest]) throws -> [Bool] {
+        try stride(from: 0, to: updates.count, by: Self.updatesPerCommit).flatMap { start in
+            try commit(together: updates[start...].prefix(Self.updatesPerCommit))
+        }
+    }
+
+    private func commit(together updates: ArraySlice<AppendRequest>) throws -> [Bool] {
         let results = updates.map { update in
             let result = Promise<Result<Void, any Error>>()
             vault.journal.append(update, completion: result.fulfil)
