@@ -97,6 +97,7 @@ def send() -> None:
             sorted(hashes) == sorted(node.hashes[n] for n in range(clients * each)), "each hash has a nonce, in one run"
         )
         show("sends", len(hashes) / taken, "a second", least=200)
+        show("the service's processor time for each", server.processor_seconds() / len(hashes) * 1000, "ms")
         show("peak memory", server.mebibytes(), "MiB", most=100)
 
 

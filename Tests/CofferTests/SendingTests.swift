@@ -22,7 +22,8 @@ private final class SilentNode: EthereumNode {
             reply["error"] = refusal.withLock { $0 }.map { ["code": -32000, "message": .string($0)] }
             reply["result"] = .prefixedHex(signed.hash.bytes)
         case "eth_getBlockByNumber": reply["result"] = ["number": "0x1", "hash": "0xb1", "baseFeePerGas": "0x1"]
-        case "eth_getTransactionReceipt": reply["result"] = ["blockNumber": "0x1", "blockHash": "0xb1", "status": "0x0"]
+        case "eth_getTransactionReceipt":
+            reply["result"] = ["blockNumber": "0x1", "blockHash": "0xb1", "status": "0x0"]
         case "eth_getTransactionByHash": reply["result"] = .null
         case "eth_getTransactionCount": reply["result"] = .string(hasMined.withLock { $0 } ? "0x1" : "0x0")
         case "eth_estimateGas": reply["result"] = "0x5208"

@@ -41,7 +41,7 @@ class Order:
 
 
 class UnrulyChain(Chain):
-    """One call in five goes wrong. Between blocks the pool is evicted, hidden sends surface, or the chain reorganizes."""
+    """One call in five goes wrong. Between blocks it evicts from its pool, takes in what it hid, or reorganizes."""
 
     def __init__(self):
         self.random, self.is_unruly, self.faults = random.Random(SEED), False, collections.Counter()
