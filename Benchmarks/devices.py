@@ -1,8 +1,11 @@
 """Sessions on swtpm and SoftHSM. Both are emulators: the figures show what Coffer adds, not what a device does."""
 
+import contextlib
 import os
 import subprocess
 import time
+from collections.abc import Iterator
+from pathlib import Path
 
 from rig import PASSPHRASE, Wallet, compiled, floor, in_turns, output, scratch, show
 from signing import session_time
@@ -20,20 +23,28 @@ def compare(name: str, spec: str, count: int, *device: str) -> None:
     show(f"{name}: time over that ECDH and the floor", ours / (ecdh + rest), "×", most=1.3)
 
 
-def devices() -> None:
-    """Enclaves on emulated devices"""
+@contextlib.contextmanager
+def swtpm() -> Iterator[Path]:
+    """Runs an emulator, and gives its socket."""
     folder = scratch()
     socket = folder / "tpm"
-    swtpm = ["swtpm", "socket", "--tpm2", "--flags", "not-need-init,startup-clear", "--tpmstate", f"dir={folder}"]
-    swtpm += ["--server", f"type=unixio,path={socket}", "--ctrl", f"type=unixio,path={socket}.ctrl"]
-    with subprocess.Popen(swtpm, stderr=subprocess.DEVNULL) as process:
+    command = ["swtpm", "socket", "--tpm2", "--flags", "not-need-init,startup-clear", "--tpmstate", f"dir={folder}"]
+    command += ["--server", f"type=unixio,path={socket}", "--ctrl", f"type=unixio,path={socket}.ctrl"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             while not socket.exists() and process.poll() is None:
                 time.sleep(0.05)
-            compare("swtpm", f"tpm:swtpm:path={socket}", 100, "tpm", f"swtpm:path={socket}")
+            yield socket
         finally:
             process.terminate()
 
+
+def devices() -> None:
+    """Enclaves on emulated devices"""
+    with swtpm() as socket:
+        compare("swtpm", f"tpm:swtpm:path={socket}", 100, "tpm", f"swtpm:path={socket}")
+
+    folder = scratch()
     (folder / "softhsm.conf").write_text(f"directories.tokendir = {scratch()}\n")
     os.environ["SOFTHSM2_CONF"] = str(folder / "softhsm.conf")
     output("softhsm2-util", "--init-token", "--free", "--label", "bench", "--so-pin", "officer", "--pin", PASSPHRASE)

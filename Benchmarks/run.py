@@ -5,13 +5,15 @@ import sys
 
 from bulk import addresses, fixtures, rotation, sealing
 from devices import devices
+from fairness import fairness, listings, passing
 from policies import policy
 from psbts import psbt
 from sending import keys, send
 from serving import postgres, serve, soak
-from signing import batch, session, start
+from signing import batch, million, session, start
 
 USUAL = [session, batch, start, psbt, serve, policy, send, postgres, devices, rotation, fixtures, sealing, addresses]
+USUAL += [fairness, listings, passing, million]
 ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys]}
 
 if __name__ == "__main__":

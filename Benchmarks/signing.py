@@ -57,11 +57,17 @@ def batch() -> None:
 
     peer, taken = in_turns(eth_account_time, ours)
     show("10,000 lines", 1e6 / taken, "a second")
-    show("rate over eth-account's", peer / taken, "×", least=10)
-    run = wallet.measure("eth", "sign", lines(100_000), "--batch", "--key", "hot")
-    check(run.output.read_text().split()[-1] == "0x" + by_eth_account(99_999).hex(), "the last is eth-account's")
-    show("100,000 lines", run.seconds, "s")
-    show("100,000 lines, peak memory", run.mebibytes, "MiB", most=300)
+    show("rate over eth-account's", peer / taken, "×", least=12)
+
+
+def million() -> None:
+    """`eth sign --batch` of a million lines"""
+    run = Wallet().init().measure("eth", "sign", lines(1_000_000), "--batch", "--key", "hot")
+    signed = run.output.read_text().split()
+    check(len(signed) == 1_000_000, "each line is signed")
+    check(all(signed[n] == "0x" + by_eth_account(n).hex() for n in range(0, 10**6, 9009)), "they are eth-account's")
+    show("the whole command", run.seconds, "s")
+    show("peak memory", run.mebibytes, "MiB", most=200)
 
 
 def start() -> None:

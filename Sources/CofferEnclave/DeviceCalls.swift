@@ -12,7 +12,7 @@ extension EnclaveSpec {
     }
 }
 
-/// Puts a time limit on the calls into one device's library.
+/// Puts a time limit on the calls into one device's library, and has tenants take turns at it.
 ///
 /// Neither tpm2-tss nor a PKCS#11 module can be interrupted safely. So a call runs on another thread, and its caller
 /// stops waiting. The call's closure owns all that the library may write to, and its result is dropped if it comes
@@ -22,7 +22,7 @@ final class DeviceCalls: Sendable {
     private struct State {
         var free: Int
         /// The callers that wait for a turn. Each is told whether it has one, or the device has stopped answering.
-        var waiting: Queue<Promise<Bool>> = Queue()
+        var waiting: FairQueue<Promise<Bool>> = FairQueue()
         var overdue: Int = 0
         var close: (@Sendable () -> Void)?
     }
@@ -39,8 +39,8 @@ final class DeviceCalls: Sendable {
     private enum Lane: Int, WorkLane {
         case calls
 
-        static let queueLimit: Int = .max
-        var width: Int { .max }
+        static let queueLimit: Int = Quota.unlimited
+        var width: Int { Quota.unlimited }
     }
 
     fileprivate static let timeout: Lock<Duration> = Lock(.seconds(30))
@@ -103,7 +103,7 @@ final class DeviceCalls: Sendable {
         let turn = Promise<Bool>()
         state.withLock { state in
             if state.overdue > 0 { return turn.fulfil(false) }
-            guard state.free > 0 else { return state.waiting.append(turn) }
+            guard state.free > 0 else { return state.waiting.append(turn, for: .current) }
             state.free -= 1
             turn.fulfil(true)
         }
@@ -111,7 +111,7 @@ final class DeviceCalls: Sendable {
     }
 
     private static func passTurn(_ state: inout State) {
-        if let next = state.waiting.removeFirst() { next.fulfil(true) } else { state.free += 1 }
+        if let next = state.waiting.removeNext() { next.fulfil(true) } else { state.free += 1 }
     }
 
     private func perform<Value>(_ call: Call<Value>) {
@@ -131,7 +131,7 @@ final class DeviceCalls: Sendable {
             guard !call.hasReturned else { return false }
             call.isAbandoned = true
             state.overdue += 1
-            while let turn = state.waiting.removeFirst() { turn.fulfil(false) }
+            while let turn = state.waiting.removeNext() { turn.fulfil(false) }
             return true
         }
     }

@@ -43,6 +43,8 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     package private(set) var isTooLarge: Bool = false
     /// Whether stored data is not broken, but of a format that this Coffer is too old to read.
     package private(set) var isNewerFormat: Bool = false
+    /// If the caller has used up its share of the service: how many seconds it should wait.
+    package private(set) var throttleSeconds: Int?
 
     /// Makes an error. Neither text may hold a secret.
     public init(_ code: Code, _ message: String, hint: String) {
@@ -113,6 +115,13 @@ extension CofferError {
         return error
     }
 
+    /// The same error, marked as that of a caller who has used up its share of the service for a while.
+    package func throttled(for time: Duration) -> CofferError {
+        var error = self
+        error.throttleSeconds = Int(time.components.seconds) + (time.components.attoseconds > 0 ? 1 : 0)
+        return error
+    }
+
     /// The `badInput` error of an input that is past a stated limit.
     package static func tooLarge(_ message: String, hint: String) -> CofferError {
         var error = CofferError(.badInput, message, hint: hint)
@@ -135,7 +144,8 @@ extension CofferError {
             "code": .string(code.rawValue), "message": .string(message), "hint": .string(hint),
             "reason": refusal.map { .string($0.reason.rawValue) }, "rule": refusal?.rule.map(JSON.string),
             "remaining": refusal?.remaining.map { .string($0.description) },
-            "retryAfter": refusal?.retryAfter.map { .integer($0.components.seconds) },
+            "retryAfter": refusal?.retryAfter.map { .integer($0.components.seconds) }
+                ?? throttleSeconds.map(JSON.integer),
             "request": refusal?.request.map(JSON.string),
         ])
         return ["error": members]

@@ -29,7 +29,15 @@ package final class Engine: RequestEngine {
         try authenticator.principal(provenBy: credentials, requestID: requestID)
     }
 
-    package func recognizes(_ credentials: Credentials) -> Bool { authenticator.recognizes(credentials) }
+    package func lastIdentity(of credentials: Credentials) -> Principal.Identity? {
+        authenticator.lastIdentity(of: credentials)
+    }
+
+    package func meteringRefusals(while body: () throws -> Void) throws {
+        try vault.journal.meterRefusals()
+        defer { vault.journal.refusals.stop() }
+        try body()
+    }
 
     package func perform<Asked: Request>(_ request: Asked, as principal: Principal) throws -> Asked.Output {
         try RequestContext(self, for: principal).perform(request)
@@ -51,6 +59,7 @@ package final class Engine: RequestEngine {
         do {
             try SigningRun(request, in: context).commit { completion($0.map(request.output)) }
         } catch let refusal as JournalledRefusal {
+            do { try vault.journal.refusals.admit(refusal) } catch { return completion(.failure(error)) }
             vault.journal.append(AppendRequest([refusal.entry])) { completion($0.flatMap { .failure(refusal.error) }) }
         } catch {
             completion(.failure(error))
@@ -61,7 +70,7 @@ package final class Engine: RequestEngine {
     package func withSession<Value>(
         for reference: String, as principal: Principal, _ body: (Key, RequestContext) throws -> Value
     ) throws -> Value {
-        let context = RequestContext(self, for: principal, holdsKeys: true)
+        let context = RequestContext(self, for: principal, holdingKeys: .max)
         defer { context.signer.close() }
         let key = try context.journallingRefusal {
             try context.withSnapshot { snapshot in

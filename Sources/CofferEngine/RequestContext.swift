@@ -17,8 +17,8 @@ package final class RequestContext {
     /// Told how far a long request has got.
     package var progress: ProgressHandler?
 
-    package init(_ engine: Engine, for principal: Principal, holdsKeys: Bool = false) {
-        (self.engine, self.principal, signer) = (engine, principal, engine.vault.signer(holdsKeys: holdsKeys))
+    package init(_ engine: Engine, for principal: Principal, holdingKeys: Int = 0) {
+        (self.engine, self.principal, signer) = (engine, principal, engine.vault.signer(holdingKeys: holdingKeys))
     }
 
     var vault: Vault { engine.vault }
@@ -35,6 +35,7 @@ package final class RequestContext {
         do {
             return try body()
         } catch let refusal as JournalledRefusal {
+            try journal.refusals.admit(refusal)
             try journal.append([refusal.entry])
             throw refusal.error
         }

@@ -11,8 +11,11 @@ package protocol RequestEngine: Sendable {
     /// Who the credentials prove, by the manifest as it is now; nil for nobody. An error means that it cannot be told.
     func authenticate(_ credentials: Credentials, requestID: String?) throws -> Principal?
 
-    /// Whether the credentials were good when the manifest was last read. It waits for no store.
-    func recognizes(_ credentials: Credentials) -> Bool
+    /// Whom the credentials proved when the manifest was last read. It waits for no store.
+    func lastIdentity(of credentials: Credentials) -> Principal.Identity?
+
+    /// While `body` runs, a principal's refusals past a rate are only counted, and their errors are throttled.
+    func meteringRefusals(while body: () throws -> Void) throws
 
     /// Carries a request out. Its result, or its refusal, is in the journal before this returns.
     func perform<Asked: Request>(_ request: Asked, as principal: Principal) throws -> Asked.Output

@@ -35,6 +35,8 @@ package final class Exchange: Sendable {
         var expiry: (@Sendable (CofferError) -> Void)?
         /// The client's socket. It is nil once the request is over, since the descriptor may then be reused.
         var socket: Int32?
+        /// Nil until the request is admitted.
+        var tenant: Tenant?
         var heldBytes: Int = 0
         var notes: Notes = Notes()
     }
@@ -42,10 +44,10 @@ package final class Exchange: Sendable {
     package let head: RequestHead
     /// The client's `X-Request-Id`, or one that the server made up if the client sent none.
     package let id: String
-    private let budget: MemoryBudget
+    private let budget: RequestBudget
     private let state: Lock<State>
 
-    init(_ head: RequestHead, id: String, socket: Int32, budget: MemoryBudget) {
+    init(_ head: RequestHead, id: String, socket: Int32, budget: RequestBudget) {
         self.head = head
         self.id = id
         self.budget = budget
@@ -53,6 +55,9 @@ package final class Exchange: Sendable {
     }
 
     deinit { account(for: 0) }
+
+    /// Whom the request's work is for.
+    package var tenant: Tenant { state.withLock { $0.tenant } ?? .anonymous }
 
     /// Whether a response has been chosen, which may be the error for a timeout. Work that has not begun is then
     /// pointless.
@@ -91,28 +96,66 @@ package final class Exchange: Sendable {
         state.withLock { if !$0.isAnswered { $0.expiry = answer } }
     }
 
-    /// Counts more bytes against the memory budget until the request is over. Throws `busy` if they do not fit.
+    /// Counts the request against a tenant's share, from now until it is over. Call it once, before anything is held.
+    /// Throws if the tenant has too many requests under way.
+    package func admit(for tenant: Tenant) throws {
+        try state.withLock { state in
+            guard state.socket != nil else { return }
+            try budget.connections.withLock { try $0.take(1, for: tenant, of: "connections") }
+            state.tenant = tenant
+        }
+    }
+
+    /// Counts more bytes against the memory budget until the request is over. Throws if they do not fit its tenant's
+    /// share.
     package func hold(_ count: Int) throws {
         try state.withLock { state in
-            try budget.grow(from: state.heldBytes, to: state.heldBytes + count)
+            let (more, tenant) = (Self.counted(state.heldBytes + count) - Self.counted(state.heldBytes), state.tenant)
+            if more > 0 { try budget.memory.withLock { try $0.take(more, for: tenant ?? .anonymous, of: "memory") } }
             state.heldBytes += count
         }
     }
 
-    /// Raises the bytes that this request counts against the budget to `count`. Throws `busy` if they do not fit.
+    /// As `hold`, but it waits for other requests to give memory back.
+    package func hold(_ count: Int, by deadline: Deadline) throws {
+        let tenant = tenant
+        while true {
+            do {
+                return try hold(count)
+            } catch {
+                guard !isAnswered,
+                    budget.memory.wait(until: deadline, for: { $0.allows(count, for: tenant) ? () : nil }) != nil
+                else { throw error }
+            }
+        }
+    }
+
+    /// Gives back bytes that were held and are not needed after all.
+    package func release(_ count: Int) {
+        state.withLock { account(for: max(0, $0.heldBytes - count), in: &$0) }
+    }
+
+    /// Raises the bytes that this request counts against the budget to `count`. Throws as `hold` does.
     package func hold(atLeast count: Int) throws {
-        guard count > MemoryBudget.allowance else { return }
+        guard count > RequestBudget.allowance else { return }
         try hold(max(0, count - state.withLock { $0.heldBytes }))
     }
 
     /// Sets the bytes that this request counts against the budget. This cannot fail, as it is for memory that is
     /// already allocated.
     func account(for count: Int) {
-        state.withLock { state in
-            budget.change(from: state.heldBytes, to: count)
-            state.heldBytes = count
-        }
+        state.withLock { account(for: count, in: &$0) }
     }
+
+    private func account(for count: Int, in state: inout State) {
+        let (more, tenant) = (Self.counted(count) - Self.counted(state.heldBytes), state.tenant ?? .anonymous)
+        state.heldBytes = count
+        guard more != 0 else { return }
+        budget.memory.withLock { $0.add(more, for: tenant) }
+        budget.memory.wakeAll()
+    }
+
+    private static func counted(_ heldBytes: Int) -> Int { max(0, heldBytes - RequestBudget.allowance) }
 
     private func advance(to step: Step) {
         let resume = state.withLock { state -> (@Sendable () -> Void)? in
@@ -146,6 +189,9 @@ extension Exchange {
 
     /// Ends the exchange. Its closures are released, since they may refer back to it.
     func close() {
-        state.withLock { ($0.isAnswered, $0.step, $0.resume, $0.expiry, $0.socket) = (true, .suspend, nil, nil, nil) }
+        state.withLock { state in
+            if let tenant = state.tenant { budget.connections.withLock { $0.add(-1, for: tenant) } }
+            (state.isAnswered, state.step, state.resume, state.expiry, state.socket) = (true, .suspend, nil, nil, nil)
+        }
     }
 }

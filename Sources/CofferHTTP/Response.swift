@@ -4,13 +4,19 @@ import CofferEncoding
 package struct Response: Sendable {
     package var status: Int = 200
     let type: String?
-    let body: [UInt8]
+    /// The body, in pieces that need not be copied together.
+    let parts: [ArraySlice<UInt8>]
+    let length: Int
     var headers: [(name: String, value: String)] = []
     /// The error behind the response. It goes to the log, and is not sent.
     package var error: CofferError?
 
     package init(status: Int = 200, type: String?, body: [UInt8]) {
-        (self.status, self.type, self.body) = (status, type, body)
+        self.init(status: status, type: type, parts: [body[...]])
+    }
+
+    package init(status: Int = 200, type: String?, parts: [ArraySlice<UInt8>]) {
+        (self.status, self.type, self.parts, length) = (status, type, parts, parts.reduce(0) { $0 + $1.count })
     }
 
     package static let noContent: Response = Response(status: 204, type: nil, body: [])
@@ -33,6 +39,14 @@ package struct Response: Sendable {
         let error = CofferError(error)
         var response = json(error.json, status: status ?? error.status)
         response.error = error
+        return response.throttled(by: error)
+    }
+
+    /// The same under status 429, if the error says that the caller has used up its share.
+    package func throttled(by error: CofferError?) -> Response {
+        guard let seconds = error?.throttleSeconds else { return self }
+        var response = adding("Retry-After", String(seconds))
+        response.status = 429
         return response
     }
 

@@ -27,10 +27,12 @@ extension Journal {
     /// Changes the manifest, and then appends the entries that `change` returns. It may run more than once.
     ///
     /// A journal that is down must not stop a revocation, so the manifest is written first. It holds the entries too,
-    /// and the next commit of any process appends them if this one cannot.
+    /// and the next commit of any process appends them if this one cannot. Nor must a full disk stop it.
     package func changeManifest(_ change: (inout Manifest) throws -> [JournalDraft]) throws {
-        try records.editManifest { manifest in try owe(change(&manifest), in: &manifest) }
-        try writeOwedEntries()
+        try records.reserve.lendingIfNeeded {
+            try records.editManifest { manifest in try owe(change(&manifest), in: &manifest) }
+            try writeOwedEntries()
+        }
     }
 
     /// Puts entries into the manifest that will be written next, and drops those that the journal has by now.

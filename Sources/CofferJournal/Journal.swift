@@ -34,6 +34,12 @@ package final class Journal: Sendable {
         if !drafts.isEmpty { try append(AppendRequest(drafts)) }
     }
 
+    /// Whoever appends the entry of a refusal must have it admitted here first.
+    package var refusals: RefusalMeter { follower.refusals }
+
+    /// Limits the rate at which refusals are recorded, until `refusals` is stopped.
+    package func meterRefusals() throws { try refusals.start { [self] in try append($0) } }
+
     /// Writes the first entries of a new journal. With `time`, the journal's clock starts that far in the past.
     package func begin(with drafts: [JournalDraft], generation: Int = 0, asOf time: Int = .max) throws {
         var request = AppendRequest(drafts)
@@ -43,6 +49,8 @@ package final class Journal: Sendable {
 
     /// Takes the writers' lock as a request would, and throws what a request would meet.
     package func checkWritable() throws {
+        records.reserve.refill()
+        try records.requireRoomForClients()
         // An empty commit needs no room on the disk. So after a failure, only a real entry shows that all is well.
         let hasFailed = follower.hasFailed.withLock { $0 }
         try append(AppendRequest(hasFailed ? [JournalDraft(.journalCheck, by: .operator)] : []))

@@ -11,6 +11,8 @@ package struct JournalAction: Hashable, Sendable {
 
     /// A request to sign that was refused before it was looked at.
     package static let sign: JournalAction = JournalAction("sign")
+    /// Refusals that came too fast to have an entry each.
+    package static let refusalCount: JournalAction = JournalAction("refusal.count")
 
     package static let keyNew: JournalAction = JournalAction("key.new")
     package static let keyImport: JournalAction = JournalAction("key.import")

@@ -78,7 +78,7 @@ package final class JournalCommit {
     }
 
     /// Stages the request's entries, or throws. A refusal's own entry is staged in their place.
-    func decide(on request: AppendRequest) throws {
+    func decide(on request: AppendRequest, meter: RefusalMeter? = nil) throws {
         guard request.beginning != nil || tip.head != .empty else { throw CofferError.emptyJournal }
         if let beginning = request.beginning {
             time.clock = max(tip.clock, min(time.clock, beginning.time))
@@ -88,6 +88,7 @@ package final class JournalCommit {
         do {
             for precondition in request.preconditions { try precondition.check(&drafts, in: self) }
         } catch let refusal as JournalledRefusal {
+            try meter?.admit(refusal)
             try stage([refusal.entry])
             throw refusal.error
         }

@@ -14,6 +14,8 @@ package struct JournalDraft: Sendable {
     /// An object's members, without its braces. They are encoded before the journal's lock is taken.
     let members: ArraySlice<UInt8>
     let searchTerms: [SearchTerm]
+    /// Who causes the entry. One that was stored counts as the operator's.
+    private(set) var author: Principal.Identity = .operator
     /// Members that are added later, usually under the lock. Only these can change the `JournalState`.
     package var annotations: [JSON.Member] = []
     /// What the entry can be found by, until a later entry has the same tag.
@@ -32,6 +34,7 @@ package struct JournalDraft: Sendable {
             "role": principal.role.map { .string($0.rawValue) },
         ])
         self.init(stored: .object(own.memberList + details.memberList))
+        author = principal.identity
     }
 
     package init(
@@ -40,6 +43,8 @@ package struct JournalDraft: Sendable {
     ) {
         self.init(action, outcome: outcome, keyName: key?.name, version: key?.version, by: principal, details: details)
     }
+
+    var isClients: Bool { if case .client = author { true } else { false } }
 
     /// Takes up a draft that `stored` gave.
     package init(stored object: JSON) {

@@ -6,6 +6,7 @@ import CofferSystem
 final class JournalFollower: Sendable {
     let clock: JournalClock = JournalClock()
     let pin: JournalPin
+    let refusals: RefusalMeter = RefusalMeter()
     let position: Lock<JournalPosition> = Lock(JournalPosition())
     /// Whether a commit has failed since this process last appended an entry.
     let hasFailed: Lock<Bool> = Lock(false)
@@ -35,6 +36,7 @@ final class JournalFollower: Sendable {
         var results: [Result<Void, any Error>] = []
         var (reached, hasRows, settled) = (JournalPosition(), false, 0)
         let isBeginning = requests.contains { $0.beginning != nil }
+        let room = Result { try records.requireRoomForClients() }
         do {
             try store.append { last, reader in
                 let reader = CheckedJournal(reader: reader, authentication: records.authentication)
@@ -49,7 +51,12 @@ final class JournalFollower: Sendable {
                     at: start, time: time, generation: records.newestGeneration, reader: reader, records: records)
                 try commit.fetch(requests.flatMap { $0.preconditions.flatMap(\.tags) })
                 if !isBeginning { settled = try owed.stage(in: commit) }
-                results = requests.map { request in Result { try commit.decide(on: request) } }
+                results = requests.map { request in
+                    Result {
+                        if request.drafts.first?.isClients == true { try room.get() }
+                        try commit.decide(on: request, meter: refusals)
+                    }
+                }
                 let batch = try commit.chain()
                 (reached, hasRows) = (commit.position, !batch.rows.isEmpty)
                 return batch

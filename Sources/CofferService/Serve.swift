@@ -37,10 +37,12 @@ package func serve(
         let server = try HTTPServer(socket: socket, tls: tls, timeout: options.timeout, handler: service)
         try listening("\(tls == nil ? "http" : "https")://\(options.address.host):\(port)")
         Supervisor.notify("READY=1")
-        ThreadRole.server.assume {
-            server.run(until: stop) {
-                Supervisor.notify("STOPPING=1")
-                service.beginDraining()
+        try service.engine.meteringRefusals {
+            ThreadRole.server.assume {
+                server.run(until: stop) {
+                    Supervisor.notify("STOPPING=1")
+                    service.beginDraining()
+                }
             }
         }
         service.readiness.stop()

@@ -22,10 +22,10 @@ final class Service: RequestHandler {
     let metrics: Metrics = Metrics()
     let readiness: Readiness
     private let draining: Lock<Bool> = Lock(false)
-    private let uncommitted: Lock<Int> = Lock(0)
+    private let uncommitted: Lock<Quota> = Lock(Quota(capacity: Service.mostUncommitted))
 
     init(
-        engine: any RequestEngine, chainID: UInt256?, node: (any EthereumNode)?, sending: EthereumSender.Options,
+        engine: any RequestEngine, chainID: UInt256?, node: (any UpstreamNode)?, sending: EthereumSender.Options,
         version: String, log: Log
     ) throws {
         self.engine = engine
@@ -73,7 +73,10 @@ final class Service: RequestHandler {
                     return exchange.respond(metricsPage(for: nil))
                 }
                 exchange.readBody(limit: limit) { [self] body in
-                    run(exchange, in: lane == .intake && body.count > Self.shortBody ? .bulk : lane) { [self] in
+                    // A user never queues behind clients on a route that both may use.
+                    let isUsers = route.isForEveryone && exchange.notes.user != nil
+                    let isLong = lane == .intake && body.count > Self.shortBody
+                    run(exchange, in: isUsers ? .oversight : isLong ? .bulk : lane) { [self] in
                         guard let principal = try identify(credentials, for: exchange) else { return }
                         try route.audience.admit(principal)
                         let request = RouteRequest(
@@ -98,14 +101,14 @@ final class Service: RequestHandler {
         _ request: Asked, as principal: Principal,
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
-        let hasRoom = uncommitted.withLock { count in
-            guard count < Self.mostUncommitted else { return false }
-            count += 1
-            return true
+        let tenant = Tenant.current
+        do {
+            try uncommitted.withLock { try $0.take(1, for: tenant, of: "queue for the journal") }
+        } catch {
+            return completion(.failure(error))
         }
-        guard hasRoom else { return completion(.failure(CofferError.busy)) }
         engine.submit(request, as: principal) { [uncommitted] result in
-            uncommitted.withLock { $0 -= 1 }
+            uncommitted.withLock { $0.add(-1, for: tenant) }
             completion(result)
         }
     }
@@ -113,7 +116,7 @@ final class Service: RequestHandler {
     /// Has a worker do `work`, unless the request has run out of time by then. An error becomes the answer.
     func run(_ exchange: Exchange, in lane: Lane, _ work: @escaping @Sendable () throws -> Void) {
         do {
-            try workers.submit(to: lane) {
+            try workers.submit(to: lane, for: exchange.tenant) {
                 guard !exchange.isAnswered else { return }
                 do { try work() } catch {
                     exchange.respond(Response.failure(error).naming(request: CofferError(error).refusal?.request))

@@ -30,6 +30,13 @@ package final class File: Sendable {
         self.init(descriptor: descriptor, name: name, closes: true)
     }
 
+    /// A file where the system keeps temporary ones. It has no name, and is gone once it is closed.
+    package static func temporary() throws -> File {
+        let folder = try Path.makeTemporaryFolder()
+        defer { try? Path.remove(folder) }
+        return try File(path: Path.join(folder, "spool"), flags: O_RDWR | O_CREAT | O_EXCL)
+    }
+
     deinit {
         if closesDescriptor { close(descriptor) }
     }
@@ -45,6 +52,13 @@ package final class File: Sendable {
     /// Reads what is ready, and returns its length: zero at the end of the file.
     package func read(into buffer: UnsafeMutableRawBufferPointer) throws -> Int {
         try systemCall("read \(name)") { systemRead(descriptor, buffer.baseAddress, buffer.count) }
+    }
+
+    /// Reads a stretch of a regular file. It is shorter than `count` only if the file ends.
+    package func read(_ count: Int, at offset: Int) throws -> [UInt8] {
+        try Array(unsafeUninitializedCapacity: count) { bytes, length in
+            length = try systemCall("read \(name)") { pread(descriptor, bytes.baseAddress, count, off_t(offset)) }
+        }
     }
 
     /// Reads to the end, and stops as soon as the limit is passed.

@@ -29,11 +29,16 @@ package enum LineReader {
             chunk = try SavedText.utf8(chunk + source.readAll(limit: utf16Limit))
         }
         while !chunk.isEmpty {
-            for byte in chunk {
-                if byte != 0x0D, byte != 0x0A { line.append(byte) }
-                if byte == 0x0D || byte == 0x0A && previous != 0x0D { try endLine() }
+            var start = 0
+            for (index, byte) in chunk.enumerated() {
+                if byte == 0x0D || byte == 0x0A {
+                    line += chunk[start..<index]
+                    start = index + 1
+                    if byte == 0x0D || previous != 0x0D { try endLine() }
+                }
                 previous = byte
             }
+            line += chunk[start...]
             try checkLength()
             chunk = try nextChunk()
         }

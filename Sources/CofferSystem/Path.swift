@@ -39,6 +39,13 @@ package enum Path {
         return nil
     }
 
+    /// How much room a file system has left for ordinary users; nil if it does not tell.
+    package static func freeBytes(at path: String) -> Int? {
+        var status = statvfs()
+        guard statvfs(path, &status) == 0, status.f_blocks > 0 else { return nil }
+        return Int(min(Double(status.f_bavail) * Double(status.f_frsize), 0x1p62))
+    }
+
     /// Quotes a path for a message. A path with a slash is shown whole, unless it looks like a file's content that was
     /// pasted in its place, which could be a secret.
     package static func quoted(_ path: String) -> String {

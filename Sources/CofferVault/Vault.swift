@@ -52,9 +52,9 @@ package final class Vault: Sendable {
         KeyManager(records: records, journal: journal, catalog: catalog, access: access, principal: principal)
     }
 
-    /// One that `holdsKeys` keeps what it has unwrapped until it is closed. Any other wipes a key once it has signed.
-    package func signer(holdsKeys: Bool) -> Signer {
-        Signer(access: access, walletID: records.authentication.walletID, holdsKeys: holdsKeys)
+    /// It keeps the first `holdingKeys` keys that it unwraps until it is closed, and wipes any other once it has signed.
+    package func signer(holdingKeys: Int) -> Signer {
+        Signer(access: access, walletID: records.authentication.walletID, holdingKeys: holdingKeys)
     }
 
     /// Makes the enclave compute a shared secret, as unwrapping would, and throws what that would meet.

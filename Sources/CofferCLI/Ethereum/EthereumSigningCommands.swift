@@ -30,14 +30,12 @@ extension Command {
             return call.output.print(signed.description, json: signed.json)
         }
         let lines = try EthereumBatch(reading: call.input())
-        let context = RequestContext(try call.wallet().engine, for: try call.principal())
-        context.progress = call.output.progress("Signing")
-        let results = try context.perform(
-            EthereumBatchRequest(lines.transactions, lineNumbers: lines.lineNumbers, with: account, guards: guards))
-        try call.output.list { listing in
-            for signed in results { try listing.add(line: signed.description, json: signed.json) }
-        }
-        for warning in try lines.warnings(about: results) { call.output.warn(warning) }
+        let (results, warnings) = try lines.sign(
+            with: account, guards: guards, in: call.wallet().engine, as: call.principal(),
+            progress: call.output.progress("Signing")
+        ) { [isJSON = call.output.isJSON] signed in isJSON ? signed.json.bytes : Array(signed.description.utf8) }
+        try call.output.list { listing in try results.forEachGroup { try $0.forEach(listing.add(written:)) } }
+        for warning in warnings { call.output.warn(warning) }
     }
 
     static let ethSignMessage: Command = Command(

@@ -36,6 +36,15 @@ final class Listing {
         try output.flushIfLong()
     }
 
+    /// A record that the caller has written out already: as JSON under --json, and otherwise as a line of Coffer's own.
+    func add(written record: [UInt8]) throws {
+        if output.isJSON { output.write(Array((count == 0 ? "[\n" : ",\n").utf8)) }
+        output.write(record)
+        if !output.isJSON { output.write([0x0A]) }
+        count += 1
+        try output.flushIfLong()
+    }
+
     fileprivate func finish() {
         if output.isJSON { output.print(line: count == 0 ? "[]" : "\n]") } else if count > 0 { printRows() }
     }

@@ -21,6 +21,17 @@ extension JSON {
         var parser = JSONParser(bytes: bytes, firstLine: firstLine)
         self = try parser.document()
     }
+
+    /// Checks that `text` is one JSON array or object, and hands over the text of each of its values, with its name if
+    /// it has one. It builds no tree, so it takes no memory however large the values are.
+    package static func outline(
+        _ text: ArraySlice<UInt8>, _ visit: (_ name: String?, _ value: ArraySlice<UInt8>) throws -> Void
+    ) throws {
+        try text.withUnsafeBytes { bytes in
+            var parser = JSONParser(bytes: bytes, firstLine: 1)
+            try parser.outline { try visit($0, text.dropFirst($1.lowerBound).prefix($1.count)) }
+        }
+    }
 }
 
 private struct JSONParser {
@@ -34,9 +45,13 @@ private struct JSONParser {
 
     mutating func document() throws -> JSON {
         let value = try value(depth: 0)
+        try end()
+        return value
+    }
+
+    private mutating func end() throws {
         skipSpace()
         guard offset == bytes.count else { throw malformed("more text follows the JSON value") }
-        return value
     }
 
     private mutating func value(depth: Int) throws -> JSON {
@@ -137,7 +152,10 @@ private struct JSONParser {
         return text
     }
 
-    private mutating func unescapedRun() throws -> String {
+    private mutating func unescapedRun() throws -> String { String(decoding: try unescapedBytes(), as: UTF8.self) }
+
+    /// The bytes up to the next quote or escape, which are valid UTF-8.
+    private mutating func unescapedBytes() throws -> UnsafeRawBufferPointer {
         let start = offset
         var end = offset
         var seen: UInt8 = 0
@@ -149,11 +167,10 @@ private struct JSONParser {
         }
         offset = end
         let run = UnsafeRawBufferPointer(rebasing: bytes[start..<end])
-        if seen < 0x80 { return String(decoding: run, as: UTF8.self) }
-        guard let text = String(validating: run, as: UTF8.self) else {
+        guard seen < 0x80 || String(validating: run, as: UTF8.self) != nil else {
             throw malformed("a string is not valid UTF-8", hint: "save the file as UTF-8")
         }
-        return text
+        return run
     }
 
     private mutating func escape() throws -> Unicode.Scalar {
@@ -231,6 +248,51 @@ private struct JSONParser {
         let followsComma = bytes[..<offset].last { !$0.isASCIISpace } == UInt8(ascii: ",")
         return next == UInt8(ascii: "/") || isAtCloser && followsComma
             ? "JSON allows no comments and no trailing commas" : "check the text at that place, and just before it"
+    }
+}
+
+// The same grammar, for values that are only passed over.
+extension JSONParser {
+    mutating func outline(_ visit: (_ name: String?, _ value: Range<Int>) throws -> Void) throws {
+        skipSpace()
+        guard isAtContainer else { throw expected("an array or an object") }
+        try skipContainer(depth: 1, visit)
+        try end()
+    }
+
+    private var isAtContainer: Bool { next == UInt8(ascii: "{") || next == UInt8(ascii: "[") }
+
+    private mutating func skipContainer(depth: Int, _ visit: (String?, Range<Int>) throws -> Void) throws {
+        let isObject = next == UInt8(ascii: "{")
+        try enter(depth)
+        if takeToken(isObject ? "}" : "]") { return }
+        repeat {
+            var name: String?
+            if isObject {
+                skipSpace()
+                guard next == UInt8(ascii: "\"") else { throw expected("a field name in double quotes") }
+                if depth == 1 { name = try string() } else { try skipString() }
+                guard takeToken(":") else { throw expected("a colon") }
+            }
+            skipSpace()
+            let start = offset
+            if isAtContainer {
+                try skipContainer(depth: depth + 1) { _, _ in }
+            } else if next == UInt8(ascii: "\"") {
+                try skipString()
+            } else {
+                _ = try value(depth: depth)
+            }
+            try visit(name, start..<offset)
+        } while takeToken(",")
+        guard takeToken(isObject ? "}" : "]") else { throw expected("a comma or a closing bracket") }
+    }
+
+    private mutating func skipString() throws {
+        offset += 1
+        _ = try unescapedBytes()
+        while take("\\") { _ = try (escape(), unescapedBytes()) }
+        guard take("\"") else { throw expected("a closing quote") }
     }
 }
 

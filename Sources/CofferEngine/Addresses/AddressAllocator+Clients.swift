@@ -34,6 +34,7 @@ extension AddressAllocator {
         on branch: AddressBranch, from index: Int?, count: Int, _ record: () throws -> [GivenAddress<Address>]
     ) throws -> [GivenAddress<Address>] {
         guard !principal.isOperator else { return try record() }
+        try vault.records.requireRoomForClients()
         func draft(_ outcome: JournalEntry.Outcome, _ details: JSON) -> JournalDraft {
             var details = details
             (details["branch"], details["count"]) = (.string(branch.name), .integer(count))

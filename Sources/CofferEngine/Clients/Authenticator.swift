@@ -39,11 +39,11 @@ struct Authenticator: Sendable {
     }
 
     /// Goes by the last manifest that this process read, and waits for no store.
-    func recognizes(_ credentials: Credentials) -> Bool {
+    func lastIdentity(of credentials: Credentials) -> Principal.Identity? {
         guard let entry = records.lastSnapshot.flatMap({ credentials.table(in: $0)[credentials.hash] }) else {
-            return false
+            return nil
         }
-        return entry.expiry.map { journal.clock.estimate ?? WallClock.milliseconds < $0 } ?? true
+        return journal.clock.estimate ?? WallClock.milliseconds < entry.expiry ?? .max ? entry.identity : nil
     }
 }
 

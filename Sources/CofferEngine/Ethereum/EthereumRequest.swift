@@ -45,12 +45,9 @@ package struct EthereumBatchRequest: SigningRequest {
         let plan = try planner.plan(transactions, in: snapshot) { index in
             lineNumbers.map { "line \($0[index])" } ?? "transaction \(index)"
         }
-        if let lineNumbers {
-            try EthereumBatch.requireOnePaymentPerNonce(among: transactions, lineNumbers: lineNumbers) { index in
-                guard case .ethereum(let intent)? = plan.jobs[index].subject.intent else { return nil }
-                return intent
-            }
-        }
+        var payments = NonceClaims(capacity: lineNumbers?.count ?? 0)
+        payments.addPayments(of: self, subjects: plan.jobs.map { $0.subject })
+        try payments.requireOnePaymentPerNonce()
         return plan
     }
 

@@ -18,17 +18,21 @@ package struct NewKeyRequest: Request {
         try RequestSubject(.keyNew).refusing(context.principal) {
             try context.vault.keys(for: context.principal).makeKey(named: name, kind: kind, isExportable: isExportable)
             {
-                let view = try $0.seen(by: context.principal)
-                try view.requireNotFrozen()
-                let rule = try view.clientRules?.rule(
-                    allowing: .createKey, key: name, version: nil)
-                guard rule == nil || !isExportable else {
-                    throw CofferError(
-                        .refused, "a client cannot make an exportable key", hint: "ask the operator to make it")
-                }
-                return rule
+                try allowingRule(in: $0, context: context)
             }
         }
+    }
+
+    /// The rule that lets a client make the key; nil for the operator.
+    func allowingRule(in snapshot: Snapshot, context: RequestContext) throws -> String? {
+        let view = try snapshot.seen(by: context.principal)
+        try view.requireNotFrozen()
+        guard let rule = try view.clientRules?.rule(allowing: .createKey, key: name, version: nil) else { return nil }
+        guard !isExportable else {
+            throw CofferError(.refused, "a client cannot make an exportable key", hint: "ask the operator to make it")
+        }
+        try context.records.requireRoomForClients()
+        return rule
     }
 }
 

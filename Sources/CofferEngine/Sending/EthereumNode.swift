@@ -19,7 +19,7 @@ package struct NodeFailure: Error {
         (self.error, answer) = (error, nil)
     }
 
-    fileprivate init(answer: JSON) {
+    init(answer: JSON) {
         self.answer = answer
         error = CofferError(
             .failed, "the node refused: \(Self.words(of: answer) ?? "it gave no reason")",
@@ -39,6 +39,8 @@ package struct NodeFailure: Error {
 
 extension SizeLimit {
     package static let nodeAnswer: SizeLimit = SizeLimit("the node's answer", mebibytes: 16)
+    /// An error is always parsed, and a tree can be many times the size of its text.
+    package static let nodeError: SizeLimit = SizeLimit("the node's error", mebibytes: 1)
 }
 
 extension EthereumNode {
@@ -51,29 +53,16 @@ extension EthereumNode {
 
     /// Makes the calls in one request, and gives their results in the same order.
     package func call(_ calls: [Call]) throws -> [Result<JSON, NodeFailure>] {
-        let requests = calls.enumerated().map { index, call -> JSON in
-            ["jsonrpc": "2.0", "id": .integer(index + 1), "method": .string(call.method), "params": call.params]
+        let answer: [UInt8]
+        let batch = NodeBatch(calls)
+        do { answer = try post(batch.request, mayRepeat: batch.mayRepeat) } catch {
+            throw NodeFailure(CofferError(error))
         }
-        func result(of reply: JSON) -> Result<JSON, NodeFailure> {
-            if case .object(let members) = reply["error"] { return .failure(NodeFailure(answer: .object(members))) }
-            return reply["result"].map(Result.success) ?? .failure(.garbled)
-        }
-        let mayRepeat = !calls.contains { $0.method == "eth_sendRawTransaction" }
-        guard calls.count > 1 else { return [result(of: try answer(to: requests[0], mayRepeat: mayRepeat))] }
-        let answer = try answer(to: .array(requests), mayRepeat: mayRepeat)
-        // A node that takes no batches, or none so long, says so once.
-        guard let replies = answer.array else {
-            _ = try result(of: answer).get()
-            throw NodeFailure.garbled
-        }
-        var results = calls.map { _ in Result<JSON, NodeFailure>.failure(.garbled) }
-        for reply in replies {
-            guard case .number(let digits) = reply["id"], let id = Int(digits), (1...calls.count).contains(id) else {
-                continue
+        return try batch.results(in: answer).map { result in
+            result.flatMap { text in
+                (try? text.withUnsafeBytes { try JSON(utf8: $0) }).map(Result.success) ?? .failure(.garbled)
             }
-            results[id - 1] = result(of: reply)
         }
-        return results
     }
 
     /// Makes any number of calls, in batches of a size that public nodes take. It stops at the first batch that gets no
@@ -95,13 +84,6 @@ extension EthereumNode {
             }
         }
         return results
-    }
-
-    private func answer(to request: JSON, mayRepeat: Bool) throws -> JSON {
-        let body: [UInt8]
-        do { body = try post(request.bytes, mayRepeat: mayRepeat) } catch { throw NodeFailure(CofferError(error)) }
-        guard let json = try? JSON(parsing: body, limit: .nodeAnswer) else { throw NodeFailure.garbled }
-        return json
     }
 
     /// The node's chain id, which must be the expected one if there is any.

@@ -55,6 +55,9 @@ extension EthereumSend {
                 let reason = (error as? NodeFailure)?.error ?? CofferError(error)
                 let details: JSON = ["reason": .string(String(reason.message.prefix(1000)))]
                 let note = JournalDraft(.requestUpdate, outcome: .refused, by: principal, details: details)
+                // Past the rate of refusals there is no note, so the caller is told only to come again.
+                guard reason.throttleSeconds == nil else { throw error }
+                try journal.refusals.admit(JournalledRefusal(reason, entry: note))
                 try journal.append(AppendRequest([note], preconditions: [claim]))
                 finish(.failure(error))
             } catch let first as KeyClaim.Answered {

@@ -37,9 +37,10 @@ public final class EthereumSender: Sendable {
 
         /// The error for a person to read.
         package var error: CofferError {
-            CofferError(
+            let error = CofferError(
                 .failed, "it is not known whether the payment was made: \(cause.message)",
                 advice: cause.code == .refused ? cause.advice : "send it again under the same idempotency key")
+            return cause.throttleSeconds.map { error.throttled(for: .seconds($0)) } ?? error
         }
 
         init(_ cause: any Error, mayBeStored: Bool = false) {

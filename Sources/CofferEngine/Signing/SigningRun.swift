@@ -21,7 +21,7 @@ package struct SigningRun<Signed: Sendable> {
     private let signed: SignedJobs<Signed>
 
     /// The most entries in one commit, so that a long batch needs little memory and lets other writers in.
-    private static var commitSize: Int { 4096 }
+    private static var commitSize: Int { 1024 }
 
     package init<Asked: SigningRequest>(_ request: Asked, in context: RequestContext) throws
     where Asked.Signed == Signed {
@@ -62,12 +62,19 @@ package struct SigningRun<Signed: Sendable> {
             defer { context.progress?(count, count) }
             return try context.journal.commit(verified(), if: preconditions + [authorization])
         }
-        return try stride(from: 0, to: count, by: Self.commitSize).flatMap { start in
+        // Each stretch is verified while the one before is committed, and follows it only if that succeeds.
+        var (results, committing) = ([Signed](), Promise<Result<[Signed], any Error>>?.none)
+        for start in stride(from: 0, to: count, by: Self.commitSize) {
             let range = start..<min(count, start + Self.commitSize)
-            defer { context.progress?((count + range.upperBound) / 2, count) }
-            return try context.journal.commit(
-                signed.verified(range, for: context.principal), if: preconditions + [authorization.part(range)])
+            let verified = try signed.verified(range, for: context.principal)
+            results += try committing?.wait().get() ?? []
+            context.progress?((count + start) / 2, count)
+            let result = Promise<Result<[Signed], any Error>>()
+            context.journal.commit(verified, if: preconditions + [authorization.part(range)], completion: result.fulfil)
+            committing = result
         }
+        defer { context.progress?(count, count) }
+        return try results + (committing?.wait().get() ?? [])
     }
 
     /// Begins one commit that also keeps what `encode` makes of the results. `write` runs once they are authorized.

@@ -204,14 +204,10 @@
         private func send(_ response: Response) -> Bool {
             // A response stays in memory until the client has read it, so it counts against the budget. It is sent even
             // if it does not fit, because its work is done; later requests are refused instead.
-            if response.body.count > MemoryBudget.allowance { exchange?.account(for: response.body.count) }
+            if response.length > RequestBudget.allowance { exchange?.account(for: response.length) }
             answer = (response.status, response.error)
             enter(.answering, for: server.timeout)
-            let made = response.body.withUnsafeBytes {
-                MHD_create_response_from_buffer(
-                    $0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), coffer_http_copy)
-            }
-            guard let made else { return false }
+            guard let made = response.makeBody() else { return false }
             defer { MHD_destroy_response(made) }
             if let type = response.type { MHD_add_response_header(made, "Content-Type", type) }
             if let id = exchange?.id, id.utf8.allSatisfy({ (0x20..<0x7F).contains($0) }) {

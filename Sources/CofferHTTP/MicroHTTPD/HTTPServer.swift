@@ -37,7 +37,7 @@
         private var daemon: OpaquePointer?
         private var connections: [OpaquePointer: Connection] = [:]
         private let connectionLimit: Int
-        private let budget: MemoryBudget = MemoryBudget(capacity: HTTPServer.memoryForBodies)
+        private let budget: RequestBudget
         private let wakeup: WakeupPipe
         private let scheduled: Lock<(connections: [Connection], isAsleep: Bool)> = Lock(([], false))
         private let idPrefix: String
@@ -47,6 +47,7 @@
         package init(socket: Int32, tls: TLS?, timeout: Duration, handler: any RequestHandler) throws {
             listener = socket
             connectionLimit = try raiseDescriptorLimit(forConnections: Self.maxConnections)
+            budget = RequestBudget(bytes: Self.memoryForBodies, connections: connectionLimit)
             self.handler = handler
             self.timeout = timeout
             requiresCertificates = tls?.clientAuthorities != nil
@@ -162,13 +163,13 @@
         }
 
         /// Closes some connections when their number nears the limit, since at the limit no client could connect. Those
-        /// that no authenticated client has used go first, and then idle ones, the oldest first.
+        /// that no authenticated client has used go first, and then those with no request under way, the oldest first.
         private func evictConnections() {
             let spare = connectionLimit / 16
             guard connections.count > connectionLimit - spare else { return }
             let open = connections.values.filter { $0.deadline != nil }
             guard open.count > connectionLimit - spare else { return }
-            let candidates = open.filter { $0.isIdle || !$0.isAuthenticated && $0.isReadingHead }.sorted {
+            let candidates = open.filter { $0.isIdle || $0.isReadingHead }.sorted {
                 ($0.isAuthenticated ? 1 : 0, $0.deadline ?? .now) < ($1.isAuthenticated ? 1 : 0, $1.deadline ?? .now)
             }
             for connection in candidates.prefix(spare) { connection.shutDown() }

@@ -7,6 +7,7 @@ import CofferSystem
 package final class WalletDirectory: Sendable {
     package static let machineFile: String = "machine.json"
     package static let journalPinFile: String = "journal.pin"
+    static let reserveFile: String = "reserve"
 
     package let folder: String?
     /// The file as it was last read, and how it looked then.
@@ -71,7 +72,9 @@ package final class WalletDirectory: Sendable {
 
     package func storage(for machine: Machine, create: Bool = false) throws -> Storage {
         guard let folder else { return try .inMemory() }
-        return try machine.keychain.open(folder: folder, walletID: machine.walletID, create: create)
+        let open = { try machine.keychain.open(folder: folder, walletID: machine.walletID, create: create) }
+        // Even to read, SQLite makes small files beside a database.
+        return try machine.keychain.isForOneFolder ? DiskReserve(in: folder).lendingIfNeeded(to: open) : open()
     }
 
     /// As `storage`, with an empty journal in place of one that is wholly gone from the folder. It makes no keychain.

@@ -29,6 +29,7 @@ struct CallFailure: Error {
         default:
             let cause = CofferError(error)
             switch cause.code {
+            case _ where cause.throttleSeconds != nil: self.init(cause, code: -32005)
             case .usage, .badInput, .notFound, .exists, .conflict: self.init(cause, code: -32602)
             case .refused: self.init(cause, code: -32003)
             case .failed, .locked, .damaged: self.init(cause, code: -32603)

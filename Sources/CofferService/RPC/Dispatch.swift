@@ -82,11 +82,17 @@ extension Service {
             }
         }
         if !listings.isEmpty {
-            replies.later(listings, in: .bulk, of: workers) { [engine, listings] in
-                let addresses = try engine.list(EthereumAccountListRequest.addresses, as: principal).map {
-                    JSON.address($0.address)
+            replies.later(listings, in: .listing, of: workers) { [engine, listings] in
+                let addresses = try replies.exchange.array { add in
+                    try engine.forEach(of: EthereumAccountListRequest.addresses, as: principal) {
+                        try add(.address($0.address))
+                    }
                 }
-                for index in listings { replies.hold(index, .success(.array(addresses))) }
+                // The copies share their memory, but each counts, since each must be sent.
+                for index in listings {
+                    let counted = Result { if index != listings[0] { try replies.exchange.hold(addresses.count) } }
+                    replies.set(index, toText: counted.map { addresses[...] })
+                }
             }
         }
         if !passed.isEmpty { upstream?.passOn(passed, replying: replies) }

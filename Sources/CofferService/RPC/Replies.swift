@@ -15,8 +15,11 @@ final class Replies: Sendable {
         var isSend: Bool = false
     }
 
+    /// The text of one reply, in pieces, so that a long result need not be copied. A notification's has none.
+    private typealias Reply = (parts: [ArraySlice<UInt8>], error: CofferError?)
+
     private struct State {
-        var replies: [[UInt8]?]
+        var replies: [[ArraySlice<UInt8>]?]
         var missing: Int
         var firstError: CofferError?
         var sends: [Int: EthereumSend] = [:]
@@ -26,6 +29,8 @@ final class Replies: Sendable {
 
     /// The memory that is set aside for each call's reply before any work is done.
     static let usualSize: Int = 512
+    private static let closingBrace: ArraySlice<UInt8> = [UInt8(ascii: "}")]
+    private static let comma: ArraySlice<UInt8> = [UInt8(ascii: ",")]
 
     let exchange: Exchange
     private let slots: [Slot]
@@ -60,14 +65,18 @@ final class Replies: Sendable {
         return response
     }
 
-    /// As `set`, for a reply whose size the request does not bound.
-    func hold(_ index: Int, _ result: Result<JSON, any Error>) {
-        let reply = encoded(index, result)
-        do {
-            if reply.bytes.count > Self.usualSize { try exchange.hold(reply.bytes.count) }
-            store(reply, at: index)
-        } catch {
-            set(index, to: .failure(error))
+    /// As `set`, for a result that is JSON text already. The caller has counted it against the request's memory.
+    func set(_ index: Int, toText result: Result<ArraySlice<UInt8>, any Error>) {
+        switch result {
+        case .failure(let error): set(index, to: .failure(error))
+        case .success(let text):
+            let parts = slots[index].id.map { id in
+                [
+                    (Array(#"{"jsonrpc":"2.0","id":"#.utf8) + id.bytes + #","result":"#.utf8)[...], text,
+                    Self.closingBrace,
+                ]
+            }
+            store((parts ?? [], nil), at: index)
         }
     }
 
@@ -82,9 +91,11 @@ final class Replies: Sendable {
         store(encoded(index, result), at: index)
     }
 
-    private func encoded(_ index: Int, _ result: Result<JSON, any Error>) -> (bytes: [UInt8], error: CofferError?) {
-        func reply(_ name: String, _ value: JSON) -> [UInt8] {
-            slots[index].id.map { JSON.object([.init("jsonrpc", "2.0"), .init("id", $0), .init(name, value)]).bytes }
+    private func encoded(_ index: Int, _ result: Result<JSON, any Error>) -> Reply {
+        func reply(_ name: String, _ value: JSON) -> [ArraySlice<UInt8>] {
+            slots[index].id.map {
+                [JSON.object([.init("jsonrpc", "2.0"), .init("id", $0), .init(name, value)]).bytes[...]]
+            }
                 ?? []
         }
         switch result.mapError(CallFailure.init) {
@@ -93,11 +104,11 @@ final class Replies: Sendable {
         }
     }
 
-    private func store(_ reply: (bytes: [UInt8], error: CofferError?), at index: Int) {
+    private func store(_ reply: Reply, at index: Int) {
         let complete = state.withLock { state -> State? in
             guard state.replies[index] == nil else { return nil }
             metrics.countCall(method: slots[index].method, failure: reply.error?.code)
-            state.replies[index] = reply.bytes
+            state.replies[index] = reply.parts
             state.firstError = state.firstError ?? reply.error
             state.missing -= 1
             guard state.missing == 0 else { return nil }
@@ -112,9 +123,11 @@ final class Replies: Sendable {
             return exchange.respond(.failure(doubt.error, status: 503))
         }
         guard isDeliverable else { return exchange.hangUp(because: complete.doubt?.error ?? .hungUp) }
-        let parts = complete.replies.compactMap { $0?.isEmpty == false ? $0 : nil }
-        let body = isBatch ? Array("[".utf8) + parts.joined(separator: ",".utf8) + Array("]".utf8) : parts.first ?? []
-        var response: Response = parts.isEmpty ? .noContent : .json(bytes: body)
+        var parts = Array(
+            complete.replies.compactMap { $0?.isEmpty == false ? $0 : nil }.joined(separator: [Self.comma]))
+        if isBatch, !parts.isEmpty { parts = [[UInt8(ascii: "[")]] + parts + [[UInt8(ascii: "]")]] }
+        var response: Response = parts.isEmpty ? .noContent : Response(type: "application/json", parts: parts)
+        if !isBatch { response = response.throttled(by: complete.firstError) }
         response.error = complete.firstError
         exchange.respond(response.naming(request: complete.request))
     }

@@ -2,6 +2,7 @@ import CofferEncoding
 import CofferEngine
 import CofferHTTP
 import CofferRecords
+import CofferSystem
 
 extension Credentials {
     /// Nil if there is none, or the Authorization header is of no known form. A token counts before a certificate.
@@ -38,9 +39,15 @@ extension Service {
             let error = CofferError(.refused, "a web page must prove itself with a Bearer token", hint: "send one")
             return exchange.respond(.failure(error))
         }
-        if engine.recognizes(credentials) { return admitted(credentials) }
+        let letIn: @Sendable (Principal.Identity) -> Void = { identity in
+            let principal = Principal(identity)
+            exchange.note { ($0.client, $0.user) = (principal.client, principal.user) }
+            do { try exchange.admit(for: Tenant(named: identity)) } catch { return exchange.respond(.failure(error)) }
+            admitted(credentials)
+        }
+        if let identity = engine.lastIdentity(of: credentials) { return letIn(identity) }
         run(exchange, in: .intake) { [self] in
-            if try identify(credentials, for: exchange) != nil { admitted(credentials) }
+            if let principal = try identify(credentials, for: exchange) { letIn(principal.identity) }
         }
     }
 
@@ -49,7 +56,7 @@ extension Service {
         let principal: Principal?
         do {
             principal = try engine.authenticate(credentials, requestID: exchange.id)
-        } catch  where !engine.recognizes(credentials) {
+        } catch  where engine.lastIdentity(of: credentials) == nil {
             // The cause may name paths and hosts, which are not for strangers.
             var response = Response.failure(
                 CofferError(.failed, "the service cannot check who asks", hint: "see /healthcheck, and try again"))

@@ -149,6 +149,7 @@ enum OpenAPI {
         403: "The policy, a safety check, the key's state or the asker's role forbids it.",
         404: "There is no such key, client, user or request.",
         409: "The name is taken, or the request has no waiting transaction.", 413: "The request is past a limit.",
+        429: "The asker has used up its share of the service. Retry-After says for how many seconds.",
         503: "The keychain, journal or enclave cannot be used, or the service is too busy.",
     ]
 
@@ -173,7 +174,7 @@ enum OpenAPI {
     ) -> JSON {
         var responses: JSON = ["200": reply("Done.", result, as: type)]
         for (status, meaning) in failures.sorted(by: { $0.key < $1.key })
-        where fails.contains(status) || [400, 401, 403, 413, 503].contains(status) {
+        where fails.contains(status) || [400, 401, 403, 413, 429, 503].contains(status) {
             responses[String(status)] = reply(meaning, named("Error"))
         }
         return .members([

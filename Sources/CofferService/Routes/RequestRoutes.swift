@@ -5,7 +5,7 @@ import CofferHTTP
 // The routes that show requests, and speed up or cancel sends. A replacement is a signature, so it takes a client.
 extension Route {
     static let forRequests: [Route] = [
-        Route("GET", "/v1/requests", for: .everyone, .client(.bulk) { try $0.listRequests($1) }),
+        Route("GET", "/v1/requests", for: .everyone, .client(.listing) { try $0.listRequests($1) }),
         Route("GET", "/v1/requests/{id}", for: .everyone, .client(.intake) { try $0.showRequest($1) }),
         Route("POST", "/v1/requests/{id}/speed-up", .client(.node) { try $0.replace($1, by: .speedUp) }),
         Route("POST", "/v1/requests/{id}/cancel", .client(.node) { try $0.replace($1, by: .cancel) }),

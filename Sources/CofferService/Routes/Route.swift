@@ -54,11 +54,11 @@ struct Route: Sendable {
             Route("POST", "/", .client(.intake) { try $0.takeCalls($1, asGeth: false) }),
             Route("POST", "/geth", .client(.intake) { try $0.takeCalls($1, asGeth: true) }),
             Route("POST", "/v1/bitcoin/sign", .client(.wallet, Service.psbtRequestLimit) { try $0.signPSBT($1) }),
-            Route("GET", "/v1/keys", .client(.bulk) { try $0.listKeys($1) }),
+            Route("GET", "/v1/keys", .client(.listing) { try $0.listKeys($1) }),
             Route("POST", "/v1/keys", .client(.wallet) { try $0.makeKey($1) }),
             Route("POST", "/v1/keys/{name}/addresses", .client(.wallet) { try $0.giveAddresses($1) }),
             Route("PATCH", "/v1/lists/{name}", .client(.bulk, Service.listRequestLimit) { try $0.patchList($1) }),
-            Route("GET", "/api/v1/eth1/publicKeys", .client(.bulk) { try $0.listPublicKeys($1) }),
+            Route("GET", "/api/v1/eth1/publicKeys", .client(.listing) { try $0.listPublicKeys($1) }),
             Route("POST", "/api/v1/eth1/sign/{publicKey}", .client(.signing) { try $0.signData($1) }),
             Route("GET", "/upcheck", .open { $1.respond(.text("OK")) }),
             Route("GET", "/healthcheck", .open { $0.reportHealth(to: $1) }),
@@ -83,6 +83,8 @@ struct Route: Sendable {
         start = Array(parts[0])
         end = parts.count == 3 ? Array(parts[2]) : nil
     }
+
+    var isForEveryone: Bool { if case .everyone = audience { true } else { false } }
 
     /// Metrics matter most when the keychain is away, and no token can be checked against it.
     var outlivesKeychain: Bool { template == "/metrics" }

@@ -21,7 +21,7 @@ extension Route {
             .client(.oversight) { service, request in
                 try service.answer(Report.keys(named: request.query(["name"]).single("name")), to: request)
             }),
-        Route("GET", "/v1/usage", for: .everyone, .client(.bulk) { try $0.readUsage($1) }),
+        Route("GET", "/v1/usage", for: .everyone, .client(.listing) { try $0.readUsage($1) }),
         Route("GET", "/v1/journal", for: .users(.viewer), .client(.oversight) { try $0.readJournal($1) }),
         Route("POST", "/v1/policy/test", for: .users(.viewer), .client(.wallet) { try $0.testPolicy($1) }),
         Route(

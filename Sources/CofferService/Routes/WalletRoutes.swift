@@ -5,6 +5,7 @@ import CofferEngine
 import CofferEthereum
 import CofferHTTP
 import CofferRecords
+import CofferSystem
 
 // The routes for PSBTs, keys and addresses, and Web3Signer's.
 extension Service {
@@ -101,23 +102,34 @@ extension Service {
             [exchange = request.exchange] result in
             switch result.mapError(CofferError.init) {
             case .success(let signature): exchange.respond(.text(signature.description))
-            case .failure(let error): exchange.respond(.failure(error.code == .refused && !isKnown ? unknown : error))
+            case .failure(let error):
+                exchange.respond(
+                    .failure(error.code == .refused && error.throttleSeconds == nil && !isKnown ? unknown : error))
             }
         }
         return nil
     }
 
-    /// An array that is written as its elements come, and counted against the service's memory.
     private func list(for request: RouteRequest, _ fill: (_ add: (JSON) throws -> Void) throws -> Void) throws
         -> Response
     {
+        .json(bytes: try request.exchange.array(fill))
+    }
+}
+
+extension Exchange {
+    /// A JSON array that is written as its elements come, and counted against the request's memory. It is given up once
+    /// the request has run out of time.
+    func array(_ fill: (_ add: (JSON) throws -> Void) throws -> Void) throws -> [UInt8] {
         var bytes = Array("[".utf8)
         try fill { element in
+            guard !isAnswered else { throw CofferError.busy }
             let before = bytes.count
             if before > 1 { bytes += ",".utf8 }
             element.write(to: &bytes)
-            try request.exchange.hold(bytes.count - before)
+            try hold(bytes.count - before)
         }
-        return .json(bytes: bytes + "]".utf8)
+        bytes += "]".utf8
+        return bytes
     }
 }

@@ -7,8 +7,10 @@ enum Lane: Int, WorkLane {
     case signing
     /// Authenticates and parses short requests.
     case intake
-    /// Reads long bodies and lists keys, which takes much memory.
+    /// Parses long bodies, which takes much memory.
     case bulk
+    /// Lists keys, accounts or requests, which may take seconds.
+    case listing
     /// Needs the enclave for longer: PSBTs, new keys and addresses.
     case wallet
     /// Waits for the node's answer.
@@ -27,7 +29,8 @@ enum Lane: Int, WorkLane {
     var width: Int {
         switch self {
         case .signing, .intake: min(2 * Parallel.cores, 32)
-        case .bulk, .oversight, .control: 2
+        case .bulk: 1
+        case .listing, .oversight, .control: 2
         case .wallet: 4
         case .node, .keyed: 32
         case .sending: 128

@@ -7,14 +7,34 @@
     /// An Ethereum node behind a URL, through libcurl. Threads may call it at once.
     ///
     /// The URL's user, path and query often hold a key to the node, so messages give only its host.
-    final class HTTPNode: EthereumNode {
+    final class HTTPNode: UpstreamNode {
         /// It keeps its connection open between calls.
         private struct Handle: @unchecked Sendable {
             let curl: UnsafeMutableRawPointer
             let headers: UnsafeMutablePointer<curl_slist>?
         }
 
-        private let timeout: Duration
+        /// An answer while it arrives.
+        private struct Answer {
+            var bytes: [UInt8] = []
+            let shortLength: Int
+            var makeRoom: (() throws -> Void)?
+            var failure: (any Error)?
+
+            /// Returns whether the piece was taken.
+            mutating func take(_ piece: UnsafeRawBufferPointer) -> Bool {
+                guard bytes.count + piece.count <= SizeLimit.nodeAnswer.bytes else { return false }
+                if bytes.count + piece.count > shortLength, let makeRoom = makeRoom.take() {
+                    do { try makeRoom() } catch { failure = error }
+                    // Reserved memory costs nothing until it is written, whereas growing would copy the answer.
+                    bytes.reserveCapacity(SizeLimit.nodeAnswer.bytes)
+                }
+                bytes += piece
+                return failure == nil
+            }
+        }
+
+        let timeout: Duration
         private let url: String
         private let name: String
         private let idle: Lock<[Handle]> = Lock([])
@@ -49,30 +69,36 @@
         }
 
         func post(_ body: [UInt8], mayRepeat: Bool) throws -> [UInt8] {
+            try post(body, mayRepeat: mayRepeat, shortAnswer: .max) {}
+        }
+
+        func post(_ body: [UInt8], mayRepeat: Bool, shortAnswer: Int, makeRoom: @escaping () throws -> Void) throws
+            -> [UInt8]
+        {
             guard let handle = idle.withLock({ $0.popLast() }) ?? Self.makeHandle() else {
                 throw failure("cannot be called: libcurl is out of memory")
             }
             defer { idle.withLock { $0.append(handle) } }
             let receive: curl_write_callback = { data, _, count, context in
-                guard let answer = context?.assumingMemoryBound(to: [UInt8].self),
-                    answer.pointee.count + count <= SizeLimit.nodeAnswer.bytes
-                else { return 0 }
-                answer.pointee += UnsafeRawBufferPointer(start: data, count: count)
-                return count
+                let answer = context?.assumingMemoryBound(to: Answer.self)
+                return answer?.pointee.take(UnsafeRawBufferPointer(start: data, count: count)) == true ? count : 0
             }
-            var answer: [UInt8] = []
+            var answer = Answer(shortLength: shortAnswer, makeRoom: makeRoom)
             let code = withUnsafeMutablePointer(to: &answer) {
                 coffer_curl_post(
                     handle.curl, url, handle.headers, body, body.count, timeout.wholeMilliseconds, mayRepeat ? 5 : 1,
                     receive, $0)
             }
-            guard code == CURLE_OK else { throw failure(problem(code)) }
+            guard code == CURLE_OK else { throw answer.failure ?? failure(problem(code)) }
             let status = coffer_curl_number(handle.curl, CURLINFO_RESPONSE_CODE)
             // Some nodes put their JSON-RPC errors under 400. Under 401 and 403 they may repeat the URL's key.
-            guard status == 200 || status == 400 && (try? JSON(parsing: answer))?["error"]?["code"] != nil else {
+            guard
+                status == 200
+                    || status == 400 && (try? JSON(parsing: answer.bytes, limit: .nodeError))?["error"]?["code"] != nil
+            else {
                 throw failure("answered with HTTP status \(status)")
             }
-            return answer
+            return answer.bytes
         }
 
         private func problem(_ code: CURLcode) -> String {

@@ -5,23 +5,53 @@ import CofferHTTP
 import CofferRecords
 import CofferSystem
 
+/// A node whose long answers can be counted before they are read.
+protocol UpstreamNode: EthereumNode {
+    /// How long one request may take.
+    var timeout: Duration { get }
+
+    /// As `post(_:mayRepeat:)`. `makeRoom` is called once, before an answer grows past `shortAnswer` bytes, and what it
+    /// throws ends the request.
+    func post(_ request: [UInt8], mayRepeat: Bool, shortAnswer: Int, makeRoom: @escaping () throws -> Void) throws
+        -> [UInt8]
+}
+
 /// Gives the calls that need the node to the lanes that may wait for it.
 final class Upstream: Sendable {
+    /// Each thread may read this much of an answer before it counts against the memory budget.
+    private static let shortAnswer: Int = 128 << 10
+
     let sender: EthereumSender
-    private let node: any EthereumNode
+    private let node: any UpstreamNode
     private let workers: Workers
 
-    init(node: any EthereumNode, sender: EthereumSender, workers: Workers) {
+    init(node: any UpstreamNode, sender: EthereumSender, workers: Workers) {
         (self.node, self.sender, self.workers) = (node, sender, workers)
     }
 
     /// Each call is written anew from its method and parameters, so that the node reads what was checked and no more.
     func passOn(_ calls: [(index: Int, call: Call)], replying replies: Replies) {
-        replies.later(calls.map(\.index), in: .node, of: workers) { [node] in
-            for (call, result) in zip(calls, try node.call(calls.map { ($0.call.method, $0.call.params ?? []) })) {
-                replies.hold(call.index, result.mapError { $0 })
+        replies.later(calls.map(\.index), in: .node, of: workers) { [self] in
+            let batch = NodeBatch(calls.map { ($0.call.method, $0.call.params ?? []) })
+            for (call, result) in zip(calls, try batch.results(in: post(batch, for: replies.exchange))) {
+                replies.set(call.index, toText: result.mapError { $0 })
             }
         }
+    }
+
+    /// The node's answer, counted against the request's memory.
+    ///
+    /// A long one waits until there is room for the longest. If answers took room bit by bit, all could stop half way.
+    private func post(_ batch: NodeBatch, for exchange: Exchange) throws -> [UInt8] {
+        let deadline = Deadline(after: node.timeout)
+        var spare = 0
+        defer { exchange.release(spare) }
+        let answer = try node.post(batch.request, mayRepeat: batch.mayRepeat, shortAnswer: Self.shortAnswer) {
+            try exchange.hold(SizeLimit.nodeAnswer.bytes, by: deadline)
+            spare = SizeLimit.nodeAnswer.bytes
+        }
+        if spare == 0 { try exchange.hold(answer.count, by: deadline) } else { spare -= answer.count }
+        return answer
     }
 
     func send(

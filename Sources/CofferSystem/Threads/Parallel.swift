@@ -61,7 +61,9 @@ package enum Parallel {
         defer { spareCores.withLock { $0 += taken } }
         let remaining = Lock((0..<parts).makeIterator())
         withoutActuallyEscaping(work) { work in
-            let drain: @Sendable () -> Void = { while let part = remaining.withLock({ $0.next() }) { work(part) } }
+            let drain: @Sendable () -> Void = { [tenant = Tenant.current] in
+                tenant.serve { while let part = remaining.withLock({ $0.next() }) { work(part) } }
+            }
             // If the system has no thread to give, the caller does all the work.
             let helpers = (0..<taken).compactMap { _ in try? startThread(named: "coffer.helper", drain) }
             drain()

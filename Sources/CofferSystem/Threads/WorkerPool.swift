@@ -4,25 +4,34 @@ import CofferEncoding
 package protocol WorkLane: CaseIterable, RawRepresentable<Int>, Sendable {
     /// How many jobs may wait in one lane.
     static var queueLimit: Int { get }
-    /// How many of the lane's jobs run at once.
+    /// How many of one tenant's jobs run at once. The lane has half as many threads again, which are left for others.
     var width: Int { get }
 }
 
-/// Threads that are started when needed, up to the sum of the lanes' widths. A job must never wait for a later job of
-/// its own lane, which might get no thread.
+/// Threads that are started when needed. Tenants take turns in each lane, and each has a `Quota` of its threads and of
+/// its queue. A job must never wait for a later job of its own lane, which might get no thread.
 package final class WorkerPool<Lane: WorkLane>: Sendable {
     package typealias Job = @Sendable () -> Void
 
+    /// Whose job a thread has, and in which lane.
+    private typealias Turn = (lane: Int, tenant: Tenant)
+
     private struct State {
-        var queues: [Queue<Job>] = Lane.allCases.map { _ in Queue() }
-        var free: [Int] = Lane.allCases.map(\.width)
+        var queues: [FairQueue<Job>] = Lane.allCases.map { _ in FairQueue() }
+        var places: [Quota] = Lane.allCases.map { _ in Quota(capacity: Lane.queueLimit) }
+        var threads: [Quota] = Lane.allCases.map { Quota(share: $0.width) }
         /// The thread that slept last is woken first, since its caches are warm.
         var sleepers: [Promise<Void>] = []
         var threadCount: Int = 0
         /// Whether a thread is on its way to look for a job. It will wake the next one if it leaves any job behind.
         var isWaking: Bool = false
 
-        var nextLane: Int? { queues.indices.first { free[$0] > 0 && queues[$0].count > 0 } }
+        var nextTurn: Turn? {
+            for lane in queues.indices where queues[lane].count > 0 && !threads[lane].isExhausted {
+                if let tenant = queues[lane].next(where: { threads[lane].allows(1, for: $0) }) { return (lane, tenant) }
+            }
+            return nil
+        }
     }
 
     private let name: String
@@ -35,11 +44,13 @@ package final class WorkerPool<Lane: WorkLane>: Sendable {
     /// Queues a job, or throws if too many wait already or no thread can run it.
     ///
     /// Pass `follows` from a job of this pool that is about to end. No thread is woken then, since this one looks next.
-    package func submit(to lane: Lane, follows: Bool = false, _ job: @escaping Job) throws {
+    package func submit(to lane: Lane, for tenant: Tenant = .current, follows: Bool = false, _ job: @escaping Job)
+        throws
+    {
         let sleeper = try state.withLock { state in
-            guard state.queues[lane.rawValue].count < Lane.queueLimit else { throw CofferError.busy }
             if state.threadCount == 0 { try addThread(&state) }
-            state.queues[lane.rawValue].append(job)
+            try state.places[lane.rawValue].take(1, for: tenant, of: "queues")
+            state.queues[lane.rawValue].append(job, for: tenant)
             return follows ? nil : threadToWake(&state)
         }
         sleeper?.fulfil(())
@@ -52,7 +63,7 @@ package final class WorkerPool<Lane: WorkLane>: Sendable {
     /// If a job could run now, returns a sleeping thread for it or starts a new one. If none can be started, the job
     /// waits for one of the threads that exist.
     private func threadToWake(_ state: inout State) -> Promise<Void>? {
-        guard !state.isWaking, state.nextLane != nil else { return nil }
+        guard !state.isWaking, state.nextTurn != nil else { return nil }
         let sleeper = state.sleepers.popLast()
         if sleeper == nil { try? addThread(&state) } else { state.isWaking = true }
         return sleeper
@@ -65,35 +76,30 @@ package final class WorkerPool<Lane: WorkLane>: Sendable {
 
     @Sendable private func work() {
         let alarm = Promise<Void>()
-        var lastLane: Int?
+        var turn: Turn?
         while true {
             let (job, sleeper) = state.withLock { state -> (Job?, Promise<Void>?) in
-                if let lastLane { state.free[lastLane] += 1 } else { state.isWaking = false }
-                lastLane = state.nextLane
-                guard let lane = lastLane else {
+                if let turn { state.threads[turn.lane].add(-1, for: turn.tenant) } else { state.isWaking = false }
+                turn = state.nextTurn
+                guard let (lane, tenant) = turn else {
                     state.sleepers.append(alarm)
                     return (nil, nil)
                 }
-                state.free[lane] -= 1
-                return (state.queues[lane].removeFirst(), threadToWake(&state))
+                state.threads[lane].add(1, for: tenant)
+                state.places[lane].add(-1, for: tenant)
+                return (state.queues[lane].removeFirst(of: tenant), threadToWake(&state))
             }
             sleeper?.fulfil(())
-            if let job { job() } else { alarm.wait() }
+            if let job, let turn { turn.tenant.serve(job) } else { alarm.wait() }
         }
     }
-}
-
-extension CofferError {
-    /// The error of a request that finds a queue, or the memory for bodies, full.
-    package static let busy: CofferError = CofferError(
-        .failed, "the service is too busy to take this request", hint: "try again in a moment")
 }
 
 /// The one lane of the library's `async` calls. A waiting job is only a suspended task, so any number may wait.
 private enum AsyncLane: Int, WorkLane {
     case calls
 
-    static let queueLimit: Int = .max
+    static let queueLimit: Int = Quota.unlimited
     static let pool: WorkerPool<AsyncLane> = WorkerPool(named: "coffer.async")
 
     /// More than the cores, since most of these threads wait for a commit, and those that wait together share one.
@@ -109,27 +115,5 @@ package func offloaded<Value: Sendable>(_ work: @escaping @Sendable () throws ->
         } catch {
             continuation.resume(throwing: error)
         }
-    }
-}
-
-/// First in, first out, in constant time on average.
-package struct Queue<Element> {
-    private var incoming: [Element] = []
-    private var outgoing: [Element] = []
-
-    package init() {}
-
-    package var count: Int { incoming.count + outgoing.count }
-
-    package mutating func append(_ element: Element) {
-        incoming.append(element)
-    }
-
-    package mutating func removeFirst() -> Element? {
-        if outgoing.isEmpty {
-            swap(&incoming, &outgoing)
-            outgoing.reverse()
-        }
-        return outgoing.popLast()
     }
 }

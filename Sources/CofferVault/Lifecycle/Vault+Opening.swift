@@ -55,6 +55,7 @@ extension Vault {
         _ = try vault.records.snapshot()
         try vault.journal.reader.checkFormat()
         if machine.stage == .joining, !unlocked.isRecovery { try vault.machines.finishJoining(with: unlocked) }
+        vault.records.reserve.refill()
         return vault
     }
 }

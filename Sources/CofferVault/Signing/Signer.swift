@@ -10,15 +10,16 @@ import CofferSystem
 package final class Signer {
     private let access: EnclaveAccess
     private let walletID: [UInt8]
-    /// For a session, the keys that it has unwrapped so far. Otherwise nil.
-    private var held: [String: KeySecret]?
+    /// The keys that a session or a long batch keeps between its requests, and how many it may keep.
+    private var held: [String: KeySecret] = [:]
+    private var mostHeld: Int
 
-    init(access: EnclaveAccess, walletID: [UInt8], holdsKeys: Bool) {
-        (self.access, self.walletID, held) = (access, walletID, holdsKeys ? [:] : nil)
+    init(access: EnclaveAccess, walletID: [UInt8], holdingKeys: Int) {
+        (self.access, self.walletID, mostHeld) = (access, walletID, holdingKeys)
     }
 
-    /// Wipes the keys that a session held.
-    package func close() { held = nil }
+    /// Wipes the keys that were held.
+    package func close() { (held, mostHeld) = ([:], 0) }
 
     /// Signs all the jobs, and unwraps each key once. `made` is told of signatures as they are made.
     package func sign<Output>(_ jobs: [SigningJob<Output>], in snapshot: Snapshot, made: @Sendable (Int) -> Void) throws
@@ -48,18 +49,19 @@ package final class Signer {
         _ groups: [(record: KeyRecord, requests: [DigestRequest])], with enclaveKey: UnlockedKey,
         made: @Sendable (Int) -> Void
     ) throws -> [[Signature]] {
-        guard held != nil else {
-            return try Parallel.map(groups, size: 8) { [walletID] record, requests in
-                requests.isEmpty
-                    ? [] : try record.unwrap(with: enclaveKey, walletID: walletID).sign(requests, made: made)
+        let room = mostHeld - held.count
+        let results = try Parallel.flatMap(count: groups.count, size: 8) { [walletID, held] range in
+            try range.map { index -> (signatures: [Signature], kept: KeySecret?) in
+                let (record, requests) = groups[index]
+                if requests.isEmpty { return ([], nil) }
+                let secret = try held[record.account] ?? record.unwrap(with: enclaveKey, walletID: walletID)
+                return (try secret.sign(requests, made: made), index < room ? secret : nil)
             }
         }
-        return try groups.map { record, requests in
-            if requests.isEmpty { return [] }
-            let secret = try held?[record.account] ?? record.unwrap(with: enclaveKey, walletID: walletID)
-            held?[record.account] = secret
-            return try secret.sign(requests, made: made)
+        for (group, result) in zip(groups, results) {
+            if let secret = result.kept { held[group.record.account] = secret }
         }
+        return results.map { $0.signatures }
     }
 }
 

@@ -24,6 +24,11 @@ struct JSONTarget: FuzzTarget {
         try require(compact.allSatisfy { (0x20...0x7E).contains($0) }, "the compact form is printable ASCII")
         try require(JSON(parsing: compact).bytes == compact, "the compact form reads back")
         try require(JSON(parsing: json.indented).bytes == compact, "the indented form reads back")
+        if compact.first == UInt8(ascii: "[") || compact.first == UInt8(ascii: "{") {
+            var values: [JSON] = []
+            try JSON.outline(Array(json.indented.utf8)[...]) { values.append(try JSON(parsing: Array($1))) }
+            try require(values == json.array ?? json.memberList.map(\.value), "the outline finds what the parser does")
+        }
 
         if case .object(let members) = json, members.count < 64, json["items"]?.array != nil,
             input.withUnsafeBytes(SavedText.encoding).encoding == .utf8

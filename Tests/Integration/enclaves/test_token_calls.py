@@ -41,6 +41,12 @@ def test_a_thousand_keys_sign_on_one_login_and_leave_no_session_or_secret(wallet
     assert made["Login"] == made["Initialize"] == made["Finalize"] == 1
 
 
+def test_a_batch_of_several_parts_unwraps_its_key_once(wallet):
+    line = json.dumps(transfer()) + " " * (1 << 16) + "\n"
+    once = calls(wallet, *SIGN, input=transfer())["DeriveKey"]
+    assert calls(wallet, *SIGN, "--batch", input=line * 200)["DeriveKey"] == once
+
+
 def test_a_wrong_pin_is_given_once(wallet):
     wrong = wallet.file("wrong", "wrong")
     assert calls(wallet, *SIGN, "--passphrase-file", wrong, input=transfer(), code=5)["Login"] == 1

@@ -72,19 +72,19 @@ def test_large_bodies_share_a_bounded_memory_as_they_arrive_and_leave_room_for_s
     for _ in range(4):
         upload(server, token, 64 * MIB, 1)
     assert status() == 400
-    first, _ = (upload(server, token, 60 * MIB, 50 * MIB) for _ in range(2))
-    assert status() == 503
+    first = upload(server, token, 60 * MIB, 50 * MIB)
+    assert status() == 429
     assert "result" in app.rpc(SIGN)
     first.close()
     eventually(lambda: status() == 400)
 
 
 def test_with_no_memory_left_a_batch_is_turned_down_before_it_is_signed_or_not_at_all(server, app, wallet, token):
-    # Each request may hold 16 KiB outside the 128 MiB, so these leave 2 KiB.
+    # A client may hold two thirds of 128 MiB, and each request 16 KiB besides, so these leave it 2 KiB.
     for _ in range(2):
-        upload(server, token, 65 * MIB, 64 * MIB + 15 * 1024)
-    eventually(lambda: app.post("/", [call("eth_chainId")] * 40).status == 503)
-    assert app.post("/geth", [SIGN] * 40).status == 503
+        upload(server, token, 65 * MIB, 128 * MIB // 3 + 15 * 1024)
+    eventually(lambda: app.post("/", [call("eth_chainId")] * 40).status == 429)
+    assert app.post("/geth", [SIGN] * 40).status == 429
     assert wallet.json("journal", "list", "--client", "app") == []
     reply = app.post("/geth", [SIGN] * 30)
     assert len(reply.body) > 16 * 1024
