@@ -168,4 +168,6 @@ public struct JournalHead: Hashable, Sendable, CustomStringConvertible {
 
     /// The sequence number, a colon, and the entry's MAC.
     public var description: String { "\(sequence):\(mac)" }
+
+    package var json: JSON { ["head": .string(description), "entries": .integer(sequence)] }
 }

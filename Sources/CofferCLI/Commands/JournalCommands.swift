@@ -72,10 +72,10 @@ extension Command {
     static let journalHead: Command = Command(
         "journal head", summary: "Print the end of the journal, to be saved elsewhere",
         details: "Only a head that was saved off this machine can show later that the journal was cut short.",
-        example: "coffer journal head"
+        parameters: Parameter.remote, example: "coffer journal head"
     ) { call in
-        let head = try call.wallet().journalHead()
-        call.output.print(head.description, json: head.json)
+        let head = try call.answer(to: Report.journalHead) { try $0.get("/v1/journal/head") }
+        call.output.print(head.cell("head").printable, json: head)
     }
 
     static let journalVerify: Command = Command(
@@ -122,8 +122,4 @@ extension JSON {
             self["reason"]?.string ?? self["hash"]?.string ?? "",
         ]
     }
-}
-
-extension JournalHead {
-    fileprivate var json: JSON { ["head": .string(description), "entries": .integer(sequence)] }
 }

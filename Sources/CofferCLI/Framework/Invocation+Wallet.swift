@@ -27,6 +27,12 @@ extension Invocation {
 
     func walletFolder() throws -> String {
         if let folder = self[.wallet] ?? environmentValue("COFFER_WALLET") { return folder }
+        // Someone who has named a service does not mean whatever wallet happens to lie in the default folder.
+        guard environmentValue("COFFER_URL") == nil else {
+            throw command.misuse(
+                "COFFER_URL is set, and this command does not work through a service",
+                hint: "run it on the wallet's machine, with --wallet DIR")
+        }
         // The XDG specification says to ignore a relative path.
         if let data = environmentValue("XDG_DATA_HOME"), data.hasPrefix("/") { return Path.join(data, "coffer") }
         guard let home = environmentValue("HOME") else {

@@ -79,7 +79,7 @@ struct ApprovalClaim: Sendable {
                     advice: "ask again in \($0.components.seconds)s")
             }
             ?? CofferError(
-                refusal, "the request \(id) needs the approval of \(demand.needs.map(\.inWords).listed())",
+                refusal, "the request \(id) needs approval by \(demand.needs.map(\.inWords).listed())",
                 advice: CofferError.adviceToApprove(id))
         // A client may poll by asking again, so that is journalled only if the request now stands otherwise.
         let isUnchanged =
@@ -162,7 +162,7 @@ extension RequestContext {
 
 extension Need {
     fileprivate var inWords: String {
-        rule == nil ? quorum.counted("admin") : "\(quorum) of \(approvers.map(\.text).joined(separator: ", "))"
+        rule.map { "\(quorum.counted("approver")) of the rule \"\($0)\"" } ?? quorum.counted("admin")
     }
 }
 

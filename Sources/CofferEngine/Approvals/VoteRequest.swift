@@ -39,9 +39,9 @@ package struct VoteRequest: Request {
                 among: users.flatMap(\.keys), signing: Array(approval.statement.utf8), namespace: vote.namespace),
             let user = users.first(where: { $0.keys.contains(key) })
         else {
-            let holder = principal.user.map { "a key of \"\($0)\"" } ?? "any user's key"
+            let holder = principal.user.map { "\"\($0)\"" } ?? "any user"
             throw refusal(
-                "the signature is not one of \(holder) over this request's statement, for \(vote.namespace)",
+                "no key of \(holder) has signed this request's statement for \(vote.namespace)",
                 hint: "sign the statement's exact bytes, with a key that was added with the user", by: principal)
         }
         let details: JSON = [

@@ -8,7 +8,7 @@ import CofferVault
 /// What the operator and every user may read of a wallet, as JSON. The command prints the same from it on the wallet's
 /// machine and through a service.
 package enum Report: Request {
-    case status, clients, users, quorum, lists, policyHistory
+    case status, clients, users, quorum, lists, policyHistory, journalHead
     case list(named: String)
     /// The policy in force, or else the one that was when a journal entry was made.
     case policy(atEntry: Int?)
@@ -29,6 +29,7 @@ package enum Report: Request {
             return .array(
                 manifest.lists.sorted { $0.key < $1.key }.map { ["name": .string($0), "count": .integer($1.count)] })
         case .list(let name): return .strings(try context.engine.addresses(inList: name).map(\.description))
+        case .journalHead: return try context.journal.head().json
         case .quorum: return ["quorum": .integer(manifest.quorum)]
         case .users: return .array(manifest.users.map(\.json))
         case .me: return context.principal.user.flatMap(manifest.user(named:))?.json ?? .null

@@ -12,6 +12,11 @@ extension EthereumInspection {
         let signer = try fields.required("from").address()
         if let transaction = fields["transaction"] {
             self.init(unpriced: try EthereumTransaction(canonical: transaction, from: signer))
+            // The rows `to` and `amount` are the transaction's own: the token's contract, and no coin.
+            if case .tokenTransfer(_, let recipient, let amount) = intent.action {
+                add("token recipient", recipient.description)
+                add("token amount", "\(amount) units")
+            }
             if !describeArguments(of: intent, label: "", among: functions) { addWords(of: intent.data) }
             return
         }

@@ -37,6 +37,11 @@ extension OpenAPI {
                 "showList", "For viewers: the addresses of a list.", parameter: ("name", name),
                 gives: list(text("An address.")), fails: [404])
         ],
+        "/v1/journal/head": [
+            "get": operation(
+                "journalHead", "For viewers: the end of the journal, to be saved elsewhere.",
+                gives: object(["head": text("As `journal verify --head` takes it."), "entries": count]))
+        ],
         "/v1/quorum": [
             "get": operation(
                 "quorum", "For viewers: how many admins must approve whatever grants.", gives: object(["quorum": count])

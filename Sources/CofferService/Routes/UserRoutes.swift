@@ -9,7 +9,7 @@ import CofferRecords
 // The routes by which people oversee the wallet. None needs the enclave, so they work while it is stuck.
 extension Route {
     static let forUsers: [Route] = [
-        reading("/v1/status", .status), reading("/v1/me", .me),
+        reading("/v1/status", .status), reading("/v1/me", .me), reading("/v1/journal/head", .journalHead),
         Route("GET", "/v1/policy", for: .users(.viewer), .client(.oversight) { try $0.readPolicy($1) }),
         reading("/v1/clients", .clients), reading("/v1/users", .users), reading("/v1/quorum", .quorum),
         reading("/v1/policy/history", .policyHistory), reading("/v1/address-lists", .lists),

@@ -442,7 +442,11 @@ def test_every_kind_of_request_waits_and_shows_what_it_does(wallet, ann, rules):
     )
     order = typed("Order", "uint256 size", {"size": 77}, name="Desk", chainId=1, verifyingContract=TOKEN)
     cases = [
-        ("sign", calling("transfer(address,uint256)", ["address", "uint"], [OTHER, 1000]), ["1000 units", OTHER]),
+        (
+            "sign",
+            calling("transfer(address,uint256)", ["address", "uint"], [OTHER, 1000]),
+            ["amount: 1000 units", f"recipient: {OTHER}"],
+        ),
         ("sign", calling("swap(uint256,address[])", ["uint", "address[]"], [5, [OTHER]]), ["amountIn: 5", OTHER]),
         ("sign", transfer(to=None, gas=90_000, data="0x6080beef"), ["Deploy", "6080beef"]),
         ("sign-message", "I agree", ['"I agree"']),

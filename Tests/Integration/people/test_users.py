@@ -37,6 +37,7 @@ ACCESS = {
     "GET /v1/status": VIEWER,
     "GET /v1/me": VIEWER,
     "GET /v1/journal": VIEWER,
+    "GET /v1/journal/head": VIEWER,
     "GET /v1/policy": VIEWER,
     "GET /v1/clients": VIEWER,
     "GET /v1/users": VIEWER,
@@ -166,6 +167,7 @@ def test_a_command_prints_the_same_through_the_service(wallet, app, hire):
         ("address-list", "show"),
         ("address-list", "show", "friends"),
         ("policy", "usage"),
+        ("journal", "head"),
         ("journal", "list"),
         ("journal", "list", "--client", "app", "--since", "1h", "--newest-first"),
     ]
@@ -174,6 +176,10 @@ def test_a_command_prints_the_same_through_the_service(wallet, app, hire):
             here, there = wallet.run(*command, *form), viewer.run(*command, *form)
             assert here.stdout
             assert (there.stdout, there.stderr) == (here.stdout, here.stderr)
+
+
+def test_a_command_that_no_service_carries_out_leaves_the_default_wallet_alone(hire):
+    assert "COFFER_URL" in hire("vera", "viewer").fails(2, "key", "new", "mine")
 
 
 def test_the_journal_comes_in_pages_that_the_command_joins(wallet, hire):
