@@ -55,13 +55,23 @@ package final class RefusalMeter: Sendable {
             let fullAt = max(now, state.fullAt[identity] ?? now)
             let wait = fullAt - now - Self.timeForToken * (Self.burst - 1)
             guard wait > .zero else {
-                state.fullAt[identity] = fullAt + Self.timeForToken * (1 + refusal.entry.members.count / 1024)
+                let size = refusal.entry.members.count + JSON.object(refusal.entry.annotations).bytes.count
+                state.fullAt[identity] = fullAt + Self.timeForToken * (1 + size / 1024)
                 return
             }
             let reason = refusal.error.refusal?.reason.rawValue ?? refusal.error.code.rawValue
             state.counts[identity, default: Count(since: WallClock.milliseconds)].byReason[reason, default: 0] += 1
-            throw refusal.error.at("too many requests were refused, and this one too").throttled(for: wait)
+            throw Self.unrecorded(refusal.error).at("too many requests were refused, and this one too")
+                .throttled(for: wait)
         }
+    }
+
+    /// The entry of a refusal for want of approval is what opens its request. Without it there is no id to name.
+    private static func unrecorded(_ error: CofferError) -> CofferError {
+        guard let refusal = error.refusal, refusal.request != nil else { return error }
+        return CofferError(
+            Refusal(refusal.reason, rule: refusal.rule), "it needs approval, and was not put before anyone",
+            advice: "wait, and ask again")
     }
 
     /// Counts that the journal does not take are kept for the next time.

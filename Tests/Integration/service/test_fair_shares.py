@@ -146,6 +146,25 @@ def test_no_kind_of_refusal_gets_past_the_rate(wallet, serve, node):
         assert wallet.json("journal", "head")["entries"] - before < 30
 
 
+def test_requests_for_approval_count_by_their_size_and_one_past_the_rate_names_no_request(wallet, serve):
+    person(wallet, "ben", "approver")
+    tenants = Tenants(wallet)
+    messages = {"name": "notes", "clients": ["loud"], "keys": ["hot"], "allow": "ethereum.message"}
+    wallet.run("policy", "set", input={"rules": [messages | {"approval": {"by": ["ben"]}}]})
+    server = serve(wallet)
+    replies = [
+        server.client(tenants.loud).post("/", call("eth_sign", ADDRESS, "0x" + f"{number:02x}" * 100_000))
+        for number in range(12)
+    ]
+    refusals = [reply.json["error"]["data"] for reply in replies]
+    assert {each["reason"] for each in refusals} == {"needsApproval"}
+    assert ["request" in each for each in refusals] == [reply.status != 429 for reply in replies]
+    opened = {each["id"] for each in server.client(tenants.admin).get("/v1/requests").json["requests"]}
+    assert opened == {each["request"] for each in refusals if "request" in each}
+    # Each holds 200 KB of hex, and a burst is 1,000 KiB.
+    assert 0 < len(opened) <= 6
+
+
 def test_a_client_that_waits_on_the_node_with_all_its_threads_leaves_some(wallet, tenants, serve, bare_node):
     server = serve(wallet, "--upstream", bare_node.url, "--upstream-timeout", 300, "--timeout", 300)
     bare_node.answer = b'{"id": 1, "result": "0x"}'
