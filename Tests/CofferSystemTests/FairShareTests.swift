@@ -27,6 +27,17 @@ import Testing
         #expect(refusal(of: tenants[2]) == nil)
     }
 
+    @Test func aPoolLetsGoOfAJobThatHasRun() async throws {
+        final class Held: Sendable {
+            let freed: Promise<Void>
+            init(_ freed: Promise<Void>) { self.freed = freed }
+            deinit { freed.fulfil(()) }
+        }
+        let freed = Promise<Void>()
+        try await offloaded { [held = Held(freed)] in withExtendedLifetime(held) {} }
+        #expect(freed.wait(until: Deadline(after: .seconds(30))) != nil)
+    }
+
     @Test func tenantsTakeTurnsAndEachKeepsItsOrder() {
         var queue = FairQueue<String>()
         for (tenant, element) in [(0, "a1"), (0, "a2"), (0, "a3"), (1, "b1"), (2, "c1"), (1, "b2")] {

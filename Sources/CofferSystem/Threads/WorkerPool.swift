@@ -90,7 +90,8 @@ package final class WorkerPool<Lane: WorkLane>: Sendable {
                 return (state.queues[lane].removeFirst(of: tenant), threadToWake(&state))
             }
             sleeper?.fulfil(())
-            if let job, let turn { turn.tenant.serve(job) } else { alarm.wait() }
+            // With `serve(job)`, Swift 6.3 never releases the job, nor the request that it holds.
+            if let job, let turn { turn.tenant.serve { job() } } else { alarm.wait() }
         }
     }
 }
