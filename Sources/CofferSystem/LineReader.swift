@@ -19,7 +19,7 @@ package enum LineReader {
             try checkLength()
             // Files that were joined end to end have a byte order mark on later lines too.
             let text = line.dropFirst(line.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0)
-            if !text.allSatisfy(\.isASCIISpace) { try visit(text, number) }
+            if text.contains(where: { !$0.isASCIISpace }) { try visit(text, number) }
             (line, number) = ([], number + 1)
         }
 
@@ -30,15 +30,13 @@ package enum LineReader {
         }
         while !chunk.isEmpty {
             var start = 0
-            for (index, byte) in chunk.enumerated() {
-                if byte == 0x0D || byte == 0x0A {
-                    line += chunk[start..<index]
-                    start = index + 1
-                    if byte == 0x0D || previous != 0x0D { try endLine() }
-                }
-                previous = byte
+            while let end = chunk[start...].firstIndex(where: { $0 == 0x0D || $0 == 0x0A }) {
+                line += chunk[start..<end]
+                start = end + 1
+                if chunk[end] == 0x0D || (end > 0 ? chunk[end - 1] : previous) != 0x0D { try endLine() }
             }
             line += chunk[start...]
+            previous = chunk[chunk.count - 1]
             try checkLength()
             chunk = try nextChunk()
         }
