@@ -63,13 +63,18 @@ package struct ImportedKey: Sendable {
             return
         }
         // Settings and remarks can be made of listed words too, as in NETWORK=test, and would pass for part of a phrase.
-        if bare.withBytes({ $0.hasSettingOrComment && Self.mayBeSearched($0) }),
-            let key = try KeySearch.key(in: text, password: password)
-        {
+        let hasSettings = bare.withBytes(\.hasSettingOrComment)
+        if hasSettings, bare.withBytes(Self.mayBeSearched), let key = try KeySearch.key(in: text, password: password) {
             self = key
             return
         }
         self = try bare.withBytes { try ImportedKey(text: $0, password: password) }
+        // The search found no phrase here, so this one passed its checksum by chance, with words of the labels in it.
+        guard !hasSettings || bare.withBytes({ (try? Mnemonic($0.trimmed)) == nil }) else {
+            throw CofferError(
+                .badInput, "labels or remarks stand among the words, and could be taken for some of them",
+                hint: "give only the phrase, as plain text")
+        }
         statedAddresses = try KeySearch.addresses(inCommentsOf: text)
     }
 

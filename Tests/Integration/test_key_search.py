@@ -158,6 +158,17 @@ def test_settings_made_of_listed_words_do_not_become_part_of_a_phrase(wallet):
     assert wallet.import_key("k", f"MNEMONIC={WORDS}\nNETWORK=test\n{name}=1")["ethereumAddress"] == CHILD_ADDRESS
 
 
+def test_labels_that_complete_a_checksum_give_no_wallet_where_no_phrase_is_found(wallet):
+    words = WORDS.split()
+    name = next(word for word in bip39.WORDLIST if bip39.mnemonic_is_valid(f"{WORDS} network test {word}"))
+    rows = [("one", words[:4]), ("two", words[4:8])]
+    start = " ".join(f"{label} {' '.join(row)}" for label, row in rows)
+    third = next(word for word in bip39.WORDLIST if bip39.mnemonic_is_valid(f"{start} {word} {' '.join(words[8:])}"))
+    labelled = "".join(f"{label}: {' '.join(row)}\n" for label, row in [*rows, (third, words[8:])])
+    for text in (labelled, f"MNEMONIC={WORDS}\nNETWORK=test\n{name}=1\0"):
+        assert "labels or remarks stand among the words" in wallet.fails(3, "key", "import", "k", input=text)
+
+
 def test_a_passphrase_is_checked_by_the_address_in_the_text(wallet):
     root = bip32.HDKey.from_seed(bip39.mnemonic_to_seed(WORDS, "extra"))
     text = f"Mnemonic: {WORDS}\nAddress: {segwit(root.derive('m/84h/0h/0h/0/3').key)}"
