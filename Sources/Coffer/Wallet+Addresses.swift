@@ -64,7 +64,7 @@ extension Wallet {
     public func register(
         _ descriptor: BitcoinDescriptor, as label: String, for reference: String, allowsSingleAddress: Bool = false
     ) throws -> Key {
-        let request = RegisterDescriptorRequest(
+        let request = try RegisterDescriptorRequest(
             descriptor, as: label, for: reference, allowsSingleAddress: allowsSingleAddress)
         return try engine.perform(request, as: .operator)
     }

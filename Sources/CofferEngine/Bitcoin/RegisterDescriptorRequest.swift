@@ -11,14 +11,22 @@ package struct RegisterDescriptorRequest: ChangeRequest {
     let descriptor: BitcoinDescriptor
     let label: String
     let reference: String
-    /// Whether xpubs with no steps after them are meant as one address.
-    let allowsSingleAddress: Bool
 
+    /// Throws for xpubs with no steps after them, unless `allowsSingleAddress` says that they are meant as one address.
     package init(
         _ descriptor: BitcoinDescriptor, as label: String, for reference: String, allowsSingleAddress: Bool = false
-    ) {
+    ) throws {
+        guard allowsSingleAddress || !descriptor.isAmbiguous else {
+            throw CofferError(
+                .badInput,
+                "the descriptor's xpubs have no steps after them: to Specter and Sparrow that is a whole wallet, and to "
+                    + "Bitcoin Core a single address",
+                advice: """
+                    for the wallet, put /<0;1>/* after each xpub and drop the checksum; for one address, \
+                    \(.singleAddress)
+                    """)
+        }
         (self.descriptor, self.label, self.reference) = (descriptor, label, reference)
-        self.allowsSingleAddress = allowsSingleAddress
     }
 
     package func grant(in context: RequestContext) throws -> JSON? {
@@ -32,16 +40,6 @@ package struct RegisterDescriptorRequest: ChangeRequest {
         let vault = context.vault
         try checkedName(label, of: "descriptor")
         _ = try self.descriptor.address(network: .testnet)
-        guard allowsSingleAddress || !self.descriptor.isAmbiguous else {
-            throw CofferError(
-                .badInput,
-                "the descriptor's xpubs have no steps after them: to Specter and Sparrow that is a whole wallet, and to "
-                    + "Bitcoin Core a single address",
-                advice: """
-                    for the wallet, put /<0;1>/* after each xpub and drop the checksum; for one address, \
-                    \(.singleAddress)
-                    """)
-        }
         let (descriptor, key, accounts) = try vault.records.withSnapshot { snapshot in
             // The search has a source of its own, so that the accounts that it tries in vain are not recorded.
             let descriptor = try self.descriptor.withOwnOrigins(in: BitcoinKeys(reference, of: vault, in: snapshot))
