@@ -37,6 +37,7 @@ struct BareKey {
                     "the file is binary, and is not a DER key", "if it is a key's raw bytes, give them in hex")
             }
             if let kind = Self.otherKind(text.trimmedOfQuotes) { return .notPrivate(kind) }
+            if text.hasXpub { return .watchOnlyFile }
             if text.range(of: "\"ciphertext") != nil {
                 return reject("the file holds a keystore inside other text", "put each keystore alone in a file")
             }
@@ -162,6 +163,10 @@ struct BareKey {
 extension CofferError {
     static let fromElectrum: Phrase =
         "send the coins to an address of a Coffer key, or have Electrum export its private keys and import them \(.asBatch)"
+
+    static let watchOnlyFile: CofferError = CofferError(
+        .badInput, "the file has xpubs, as a watch-only wallet or a multisig has, and no whole private key",
+        advice: "have the wallet export its words or root xprv; if this is a multisig, \(.registerDescriptor)")
 
     static func unreadWallet(_ kind: String, hint: Phrase) -> CofferError {
         CofferError(.badInput, "the file is \(kind), which Coffer does not read", advice: hint)

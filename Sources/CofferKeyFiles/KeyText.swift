@@ -46,6 +46,16 @@ extension UnsafeRawBufferPointer {
         ["bc1", "tb1", "bcrt1"].contains(where: beginsInAnyCase) && 4 * self.count { Hex.value(of: $0) == nil } > count
     }
 
+    /// Whether a word has the length and first letters of an extended public key; its checksum is not checked.
+    var hasXpub: Bool {
+        var start = 0
+        return (0...count).contains { end in
+            guard end == count || !self[end].isAlphanumeric else { return false }
+            defer { start = end + 1 }
+            return end - start == 111 && part((start + 1)...).begins(with: "pub")
+        }
+    }
+
     /// Whether the text has an `=`, a `//`, a colon after a letter, or a `#` that numbers nothing.
     var hasSettingOrComment: Bool {
         indices.dropLast().contains { index in

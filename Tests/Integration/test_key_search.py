@@ -130,6 +130,8 @@ def test_what_is_ambiguous_or_wrong_is_refused_by_its_lines_and_shows_no_secret(
         ("ms10" + "x" * 44, "codex32"),
         ("S" + KEY.wif()[:29], "mini private key"),
         (json.dumps(list(KEY.secret * 2)), "a list of bytes"),
+        (f"Policy: 1 of 2\nA: {ROOT.to_public()}\nB: {CORE_ROOT.to_public()}", "watch-only wallet or a multisig"),
+        (json.dumps({"descriptor": f"wpkh({ROOT.to_public()}/0/*)"}), "watch-only wallet or a multisig"),
         (b"SQLite format 3\0", "listdescriptors true"),
     ]:
         error = wallet.fails(3, "key", "import", "k", input=text)

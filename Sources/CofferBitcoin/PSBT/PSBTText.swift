@@ -33,6 +33,11 @@ enum PSBTText {
         if start.hasPrefix("{") {
             return reject("the input is JSON, not a PSBT", "give only its \"psbt\" member, as `jq -r .psbt` prints it")
         }
+        if ["ur:", "b$"].contains(where: start.lowercased().hasPrefix) {
+            return reject(
+                "the input is the text of a QR code (UR or BBQr), which Coffer does not read",
+                "have the wallet save the PSBT as a file, or copy it as Base64")
+        }
         if ["01000000", "02000000", "03000000"].contains(where: start.hasPrefix) {
             return reject(
                 "the input looks like a raw transaction, not a PSBT",

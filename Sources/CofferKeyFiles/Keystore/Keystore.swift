@@ -114,6 +114,7 @@ package struct Keystore {
             if try outline.range(of: "wallet_type") != nil {
                 throw CofferError.unreadWallet("an Electrum wallet", hint: CofferError.fromElectrum)
             }
+            if text.hasXpub { throw CofferError.watchOnlyFile }
             let kind =
                 try outline.object("crypto")?.range(of: "checksum") != nil
                 ? "a validator's BLS keystore (EIP-2335), which holds no secp256k1 key"

@@ -110,6 +110,11 @@ def test_an_anchor_is_finished_with_no_witness_and_no_other_unknown_program_is(h
             assert hot.run(*SIGN, "--extract", input=finalized["psbt"]).text == finalized["transaction"]
 
 
+def test_a_psbt_in_the_text_of_a_qr_code_is_called_so(hot):
+    for text in ("UR:CRYPTO-PSBT/1-3/LPADAXCFADKPCYHDKBFYAXHDJZ", "B$ZP0100FMUE4KXZZ7EPBK"):
+        assert "QR code" in hot.fails(3, *SIGN, input=text)
+
+
 def test_bip137_marks_a_native_address_in_its_header_and_has_nothing_for_taproot(hot):
     sign = ("btc", "sign-message", "--key", "hot", "--bip137")
     signature = hot.run(*sign, input="hello").text
