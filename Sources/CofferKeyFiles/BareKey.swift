@@ -19,6 +19,8 @@ struct BareKey {
         }
     }
 
+    var isHex: Bool { characters.withBytes { $0.count == 64 && $0.allSatisfy { Hex.value(of: $0) != nil } } }
+
     /// Nil unless the text is 64 hex digits.
     func hexKey() throws -> PrivateKey? {
         let scalar = try SecretBytes(capacity: 32) { scalar in

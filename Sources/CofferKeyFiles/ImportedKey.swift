@@ -44,7 +44,10 @@ package struct ImportedKey: Sendable {
             do {
                 return try ImportedKey(whole: text, of: file, password: password)
             } catch {
-                guard text.withBytes(Self.mayBeSearched), let key = try KeySearch.key(in: text, password: password)
+                // With nothing around 64 hex digits, the fault lies in their value or the password, and not in a label.
+                let isOnlyHex = try text.withoutComments().withBytes { try BareKey($0).isHex }
+                guard !isOnlyHex, text.withBytes(Self.mayBeSearched),
+                    let key = try KeySearch.key(in: text, password: password)
                 else { throw error }
                 return key
             }

@@ -155,6 +155,14 @@ struct KeyFileErrorTests {
         #expect(failure { try imported(text, password: "x") }?.message.contains("a password was given") == true)
     }
 
+    @Test(arguments: ["0", "f"])
+    func `hex digits outside the curve's range get the same error with or without a label`(digit: String) throws {
+        let digits = String(repeating: digit, count: 64)
+        let alone = try #require(failure { try imported(digits) })
+        #expect(!alone.message.contains("hash"))
+        #expect(failure { try imported("PRIVATE_KEY=\(digits)") }?.message == alone.message)
+    }
+
     @Test func `a keystore whose IV was changed is caught by its address`() {
         let changed = keystore.text.replacing("9b3d964b", with: "9b3d964c")
         let error = failure { try imported(changed, password: keystore.password) }
