@@ -9,12 +9,16 @@ SECONDS ?= 300
 TRAITS := --enable-all-traits
 BINARY := .build/release/coffer
 
-.PHONY: demo build test bench fuzz sanitize lint check-apple format python install package
+.PHONY: demo demo-console build test bench fuzz sanitize lint check-apple format python install package
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 
 demo: build
 	@scripts/demo $(BINARY)
+
+demo-console: build
+	@scripts/install-packages demo
+	@scripts/demo-console $(BINARY)
 
 # The Swift runtime is linked in, so this binary starts sooner and runs where Swift is not installed.
 # It looks for no library in its own folder.
@@ -22,8 +26,10 @@ build:
 	@scripts/install-packages build
 	swift build -c release $(TRAITS) --static-swift-stdlib --disable-local-rpath
 
+# Ubuntu has no package of the browser. Without one the console's tests are skipped, or in CI they fail.
 test: build python
 	@scripts/install-packages test package
+	-@scripts/install-packages browser
 	scripts/with-services swift test $(TRAITS)
 	scripts/with-services "$(COFFER_VENV)/bin/pytest" -n auto Tests/Integration
 

@@ -32,6 +32,7 @@ let libraries: [Target] = [
     library("CPKCS11", pkgConfig: nil, apt: "libp11-kit-dev"),
     .target(name: "CScrub", dependencies: ["COpenSSL"], path: "Sources/C/CScrub"),
     .target(name: "CExit", path: "Sources/C/CExit"),
+    .target(name: "CConsole", path: "Sources/C/CConsole"),
     library("CSQLite", pkgConfig: "sqlite3", apt: "libsqlite3-dev"),
     library("CPostgres", pkgConfig: "libpq", apt: "libpq-dev"),
     library("CSecretService", pkgConfig: "glib-2.0", apt: "libsecret-1-dev"),
@@ -66,7 +67,8 @@ let modules: [Target] = [
         dependencies: ["CofferSecrets", .target(name: "CMicroHTTPD", condition: .when(traits: ["Service"]))],
         swiftSettings: strict),
     module(
-        "CofferService", ["CofferEngine", "CofferHTTP", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
+        "CofferService",
+        ["CofferEngine", "CofferHTTP", "CConsole", .target(name: "CCurl", condition: .when(traits: ["Service"]))]),
     module("CofferCLI", ["Coffer", "CofferFixtures", "CofferService"]),
     module(
         "CofferStorage",

@@ -11,10 +11,11 @@ from psbts import psbt
 from sending import keys, send
 from serving import postgres, serve, soak
 from signing import batch, million, session, start
+from views import console
 
 USUAL = [session, batch, start, psbt, serve, policy, send, postgres, devices, rotation, fixtures, sealing, addresses]
 USUAL += [fairness, listings, passing, million]
-ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys]}
+ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys, console]}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or [benchmark.__name__ for benchmark in USUAL]

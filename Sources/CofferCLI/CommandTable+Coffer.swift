@@ -26,7 +26,8 @@ extension CommandTable {
             ]),
         Section("Sealing", [.seal, .unseal]),
         Section("Clients", [.clientAdd, .clientList, .clientRevoke, .clientRotate]),
-        Section("People", [.userAdd, .userList, .userRemove, .quorumSet, .quorumShow, .freeze, .unfreeze]),
+        Section(
+            "People", [.userAdd, .userInvite, .userList, .userRemove, .quorumSet, .quorumShow, .freeze, .unfreeze]),
         Section("Policy", [.policySet, .policyShow, .policyHistory, .policyUsage, .policyTest]),
         Section(
             "Address lists",

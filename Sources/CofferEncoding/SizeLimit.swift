@@ -17,11 +17,16 @@ package struct SizeLimit: Sendable {
         self.mebibytes = mebibytes
     }
 
+    package init(_ subject: String, kibibytes: Int) {
+        self.init(subject, mebibytes: 0, allowance: kibibytes << 10)
+    }
+
     package var bytes: Int { mebibytes << 20 + allowance }
 
     package var exceeded: CofferError {
-        .tooLarge(
-            "the input is too large: \(subject) may hold at most \(mebibytes) MiB",
+        let size = mebibytes > 0 ? "\(mebibytes) MiB" : "\(bytes >> 10) KiB"
+        return .tooLarge(
+            "the input is too large: \(subject) may hold at most \(size)",
             hint: "check that this is the right input, or split it")
     }
 

@@ -21,6 +21,7 @@ package final class Engine: RequestEngine {
         vault.journal.fold(into: OpenRequests())
         outbox = Outbox(vault)
         lists = AddressLists(in: vault.records)
+        vault.journal.fold(into: Activity())
     }
 
     package var warnings: [Finding] { vault.warnings }

@@ -49,6 +49,8 @@ package enum TagSpace: UInt8 {
     case reindexed, archive
     case request = 20
     case requestList, idempotencyKey, identicalSend, sendingAccount, loss
+    case signInChallenge = 57
+    case passkeyCounter
 
     package func tag(_ bytes: [UInt8]) -> JournalTag { [rawValue] + bytes }
 }

@@ -63,6 +63,9 @@ package struct JournalAction: Hashable, Sendable {
     package static let listDelete: JournalAction = JournalAction("list.delete")
 
     package static let userAdd: JournalAction = JournalAction("user.add")
+    package static let userInvite: JournalAction = JournalAction("user.invite")
+    package static let userEnrol: JournalAction = JournalAction("user.enrol")
+    package static let userSignIn: JournalAction = JournalAction("user.sign-in")
     package static let userRemove: JournalAction = JournalAction("user.remove")
     package static let quorumSet: JournalAction = JournalAction("quorum.set")
     package static let walletFreeze: JournalAction = JournalAction("wallet.freeze")

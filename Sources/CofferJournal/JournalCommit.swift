@@ -141,7 +141,7 @@ package final class JournalCommit {
     }
 
     private func fold(_ draft: JournalDraft, at sequence: Int) throws {
-        guard !draft.annotations.isEmpty else { return }
+        guard !draft.annotations.isEmpty || draft.outcome != .done else { return }
         try stagedState?.apply(JournalEntry(staging: draft, at: sequence, generation: generation, time: time))
     }
 

@@ -16,7 +16,8 @@ package struct JournalDraft: Sendable {
     let searchTerms: [SearchTerm]
     /// Who causes the entry. One that was stored counts as the operator's.
     private(set) var author: Principal.Identity = .operator
-    /// Members that are added later, usually under the lock. Only these can change the `JournalState`.
+    let outcome: JournalEntry.Outcome
+    /// Members that are added later, usually under the lock. Only these and the outcome can change the `JournalState`.
     package var annotations: [JSON.Member] = []
     /// What the entry can be found by, until a later entry has the same tag.
     package var tags: [JournalTag] = []
@@ -54,6 +55,7 @@ package struct JournalDraft: Sendable {
         }
         members = object.bytes.dropFirst().dropLast()
         searchTerms = SearchTerm.all(in: object.memberList)
+        outcome = object["outcome"]?.string.flatMap(JournalEntry.Outcome.init) ?? .done
     }
 
     /// Leads to the newest entry that records a loss of entries, or the operator's word that its harm is undone.

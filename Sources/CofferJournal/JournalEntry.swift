@@ -95,7 +95,7 @@ public struct JournalEntry: Sendable {
 
     /// As much of an entry that is being committed as the `JournalState` needs.
     init(staging draft: JournalDraft, at sequence: Int, generation: Int, time: JournalTime) {
-        (head, action, outcome, previousMAC) = (JournalHead(sequence: sequence, mac: ""), "", .done, "")
+        (head, action, outcome, previousMAC) = (JournalHead(sequence: sequence, mac: ""), "", draft.outcome, "")
         (self.generation, commit, checkpoint) = (generation, Commit(id: "", end: sequence), 0)
         (clock, skew, milliseconds) = (time.clock, time.skew, time.wall)
         content = StoredFormat.stamp(.object(draft.annotations))
@@ -122,7 +122,7 @@ public struct JournalEntry: Sendable {
     private static let bookkeeping: Set<String> = [
         "format", "previous", "generation", "time", "clock", "checkpoint", "commit", "commitEnd", "ledger", "group",
         "tags", "skew", "record", "receipt", "result", "nonces", "outbox", "opens", "closes", "openRequests",
-        "followsLoss", "windows",
+        "followsLoss", "windows", "activity", "refusals",
     ]
 
     /// The entry as `journal list --json` prints it: the six fields that every entry has, and then its own.

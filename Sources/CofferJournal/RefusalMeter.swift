@@ -99,6 +99,9 @@ package final class RefusalMeter: Sendable {
             "reasons": .object(
                 count.byReason.sorted { $0.key < $1.key }.map { JSON.Member($0.key, .integer($0.value)) }),
         ]
-        return JournalDraft(.refusalCount, outcome: .refused, by: Principal(identity), details: details)
+        var draft = JournalDraft(.refusalCount, outcome: .refused, by: Principal(identity), details: details)
+        // The state that is folded from the journal sees only annotations.
+        draft.annotations.append(JSON.Member("refusals", .integer(total)))
+        return draft
     }
 }

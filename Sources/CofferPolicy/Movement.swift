@@ -10,18 +10,15 @@ package struct Movement: Sendable, CustomStringConvertible {
     package let recipient: String?
     /// One printable sentence.
     package let description: String
+    /// Whether it hands the amount to the recipient, and does nothing else.
+    package var isPayment: Bool = false
 }
 
 extension Intent {
     /// All that would move: a transaction's one call, each call of a Safe, or each payment of a PSBT.
     package var movements: [Movement] {
         if let spend = bitcoin {
-            return spend.payments.map { output in
-                let recipient = spend.name(output.script)
-                return Movement(
-                    asset: .bitcoin, amount: UInt256(output.amount.satoshis), recipient: recipient,
-                    description: "Pay \(output.amount) to \(recipient).")
-            }
+            return spend.payments.map { Movement(satoshis: UInt256($0.amount.satoshis), to: spend.name($0.script)) }
         }
         guard let ethereum else { return [] }
         let hazards = (ethereum.typed?.safe?.hazards ?? []).map {
@@ -40,6 +37,12 @@ extension Intent {
 }
 
 extension Movement {
+    package init(satoshis: UInt256, to recipient: String) {
+        self.init(
+            asset: .bitcoin, amount: satoshis, recipient: recipient,
+            description: "Pay \(Policy.Asset.bitcoin.format(satoshis)) to \(recipient).", isPayment: true)
+    }
+
     fileprivate init(_ intent: EthereumIntent) {
         let words =
             switch intent.action {
@@ -59,5 +62,9 @@ extension Movement {
         self.init(
             asset: asset, amount: intent.amount, recipient: intent.to?.description,
             description: intent.via == .transaction ? words : "\(words.dropLast()), via \(intent.via).")
+        switch intent.action {
+        case .transfer, .tokenTransfer: isPayment = intent.delegates.isEmpty
+        default: break
+        }
     }
 }

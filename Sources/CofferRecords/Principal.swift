@@ -8,6 +8,8 @@ public struct Principal: Hashable, Sendable {
         case `operator`
         case client(String)
         case user(String, User.Role)
+        /// Someone who has proved nothing yet, and may only sign in or enrol.
+        case stranger
     }
 
     package let identity: Identity
@@ -60,6 +62,11 @@ public struct Principal: Hashable, Sendable {
         var principal = self
         principal.proof = hash
         return principal
+    }
+
+    /// The user whom a stranger's request has turned out to come from.
+    package func proven(as user: User) -> Principal {
+        Principal(.user(user.name, user.role), requestID: requestID, provenBy: user.tokenHash)
     }
 
     /// Refuses a principal whose token or certificate has been replaced since it was shown.

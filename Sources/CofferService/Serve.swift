@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEngine
 import CofferHTTP
@@ -11,9 +12,11 @@ import CofferSystem
 
 /// Serves a wallet on this thread until SIGTERM or SIGINT, and returns once the requests that had begun are answered.
 ///
-/// All that can be wrong with the options is found before the wallet is opened. `listening` is given the URL.
+/// All that can be wrong with the options is found before the wallet is opened. `listening` is given the URL, and
+/// the origin of the console if that is known.
 package func serve(
-    _ options: ServiceOptions, opening open: () throws -> any RequestEngine, listening: (String) throws -> Void
+    _ options: ServiceOptions, opening open: () throws -> any RequestEngine,
+    listening: (String, WebOrigin?) throws -> Void
 )
     throws
 {
@@ -27,15 +30,20 @@ package func serve(
         let listener = try options.address.bind()
         let node = try options.upstream.map { try HTTPNode(url: $0, timeout: options.upstreamTimeout) }
         let chainID = try node?.chainID(expecting: options.chainID) ?? options.chainID
-        let service = try Service(
-            engine: open(), chainID: chainID, node: node, sending: options.sending, version: options.version,
-            log: Log(to: .standardError, wording: options.wording))
-
+        let engine = try open()
         let stop = try WakeupPipe()
         Supervisor.wakeOnStop(stop)
         let (socket, port) = try listener.open()
+        let scheme = tls == nil ? "http" : "https"
+        let origin =
+            try options.publicOrigin
+            ?? (options.address.isLoopback ? WebOrigin(parsing: "\(scheme)://localhost:\(port)") : nil)
+        let service = try Service(
+            engine: engine, chainID: chainID, node: node, sending: options.sending, publicOrigin: origin,
+            version: options.version,
+            log: Log(to: .standardError, wording: options.wording))
         let server = try HTTPServer(socket: socket, tls: tls, timeout: options.timeout, handler: service)
-        try listening("\(tls == nil ? "http" : "https")://\(options.address.host):\(port)")
+        try listening("\(scheme)://\(options.address.host):\(port)", origin)
         Supervisor.notify("READY=1")
         try service.engine.meteringRefusals {
             ThreadRole.server.assume {

@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEngine
 import CofferEthereum
@@ -16,6 +17,8 @@ final class Service: RequestHandler {
     /// The only chain that is signed for, if there is one.
     let chainID: UInt256?
     let upstream: Upstream?
+    /// Where people reach the console, which passkeys are bound to.
+    let publicOrigin: WebOrigin?
     let version: String
     let log: Log
     let workers: Workers = Workers(named: "coffer.worker")
@@ -26,10 +29,11 @@ final class Service: RequestHandler {
 
     init(
         engine: any RequestEngine, chainID: UInt256?, node: (any UpstreamNode)?, sending: EthereumSender.Options,
-        version: String, log: Log
+        publicOrigin: WebOrigin?, version: String, log: Log
     ) throws {
         self.engine = engine
         self.chainID = chainID
+        self.publicOrigin = publicOrigin
         self.version = version
         self.log = log
         if let node, let chainID {
@@ -67,6 +71,7 @@ final class Service: RequestHandler {
         }
         switch route.work {
         case .open(let answer): answer(self, exchange)
+        case .stranger(let handle): begin(exchange, asStranger: handle)
         case .client(let lane, let limit, let handle):
             admit(exchange) { [self] credentials in
                 if route.outlivesKeychain, readiness.lastReport.contains(where: { $0 == (.keychain, false) }) {

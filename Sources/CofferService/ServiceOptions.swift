@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEngine
 import CofferHTTP
@@ -10,6 +11,8 @@ package struct ServiceOptions: Sendable {
     let wording: Phrase.Wording
     package var tls: TLSFiles?
     package var allowsPlainHTTP: Bool = false
+    /// Where people reach the console. Without it, a service on loopback takes itself to be at localhost.
+    package var publicOrigin: WebOrigin?
     package var chainID: UInt256?
     /// The node's URL.
     package var upstream: String?

@@ -9,7 +9,8 @@ extension Command {
     private static let filters: [Parameter] = [
         .since, .until, .option("--key", "NAME", "Only entries of this key, or of NAME@VERSION"),
         .option("--client", "NAME", "Only entries of this client"),
-        .option("--request-id", "ID", "Only entries of requests with this X-Request-Id"),
+        .option("--request-id", "ID", "Only entries of the request with this id or X-Request-Id"),
+        .option("--paid", "ADDRESS", "Only signed entries that pay something to this address"),
         .option("--hash", "HASH", "Only entries of this transaction or digest"),
         .option(
             "--outcome", "OUTCOME", "Only entries that ended so", choices: JournalEntry.Outcome.allCases.map(\.rawValue)

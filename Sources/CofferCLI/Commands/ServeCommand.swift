@@ -21,6 +21,8 @@ extension Command {
     private static let clientCA: Parameter = .option(
         "--client-ca", "PEM", "Let in only connections with a certificate from this authority")
     private static let plainHTTP: Parameter = .flag("--allow-plain-http", "Serve without TLS off loopback")
+    private static let publicURL: Parameter = .option(
+        "--public-url", "URL", "Where people reach /console; passkeys are bound to it (default on loopback: localhost)")
     private static let timeout: Parameter = .option(
         "--timeout", "SECONDS", "How long a request may take to come, and again to be answered (default: 30)")
     private static let upstreamTimeout: Parameter = .option(
@@ -43,7 +45,7 @@ extension Command {
             requests that have begun, and exits. If its device or keyring is away when it starts, it exits 1, and not 5.
             """,
         parameters: [
-            listen, chainID, upstream, upstreamFile, tlsCertificate, tlsKey, clientCA, plainHTTP, timeout,
+            listen, chainID, upstream, upstreamFile, tlsCertificate, tlsKey, clientCA, plainHTTP, publicURL, timeout,
             upstreamTimeout, pollInterval, confirmations, speedUpAfter,
         ],
         exclusive: [[upstream, upstreamFile], [tlsCertificate, plainHTTP]],
@@ -53,7 +55,9 @@ extension Command {
             let wallet = try walletToServe(call)
             try wallet.vault.requireNoRecoveryFileInFolder()
             return wallet.engine
-        } listening: { url in
+        } listening: { url, origin in
+            // Without the note an invitation's link lacks its beginning, which is no reason not to serve.
+            if let origin { try? call.wallet().vault.records.directory.noteConsoleOrigin(origin) }
             call.output.print("listening on \(url)", json: ["url": .string(url)])
             try call.output.flush()
         }
@@ -77,6 +81,9 @@ extension Command {
                 certificate: call.value(tlsCertificate), key: call.value(tlsKey), clientAuthorities: call[clientCA])
         }
         options.allowsPlainHTTP = call.has(plainHTTP)
+        options.publicOrigin = try call[publicURL].map { url in
+            try locating(publicURL.name) { try WebOrigin(parsing: url) }
+        }
         options.chainID = try call[chainID].map { text in
             guard let number = UInt256(text), number != .zero else {
                 throw call.command.misuse("--chain-id cannot be \(text.quoted)", hint: "give a whole number from 1 up")

@@ -16,7 +16,7 @@ extension Command {
             A viewer reads. An approver can also freeze the wallet, and approves the payments whose rule names them. An
             admin can also revoke clients and disable keys, and proposes and approves changes.
 
-            The token is shown this once. It grants nothing: an approval takes the user's SSH key as well.
+            The token is shown this once. It grants nothing: an approval takes the user's SSH key or passkey as well.
             """,
         parameters: [userName, role, publicKeys] + Parameter.remote,
         example: "coffer user add alice --role approver --ssh-key alice.pub > alice.token"
@@ -38,7 +38,23 @@ extension Command {
         ]
         call.output.print(token: try call.change(.addUser, terms))
         if keys == nil, call[role] != User.Role.viewer.rawValue {
-            call.output.remark("\(name) has no key yet, and so can approve nothing")
+            call.output.remark(
+                "\(name) has no key yet, and so can approve nothing; `coffer user invite \(name)` enrols a passkey")
+        }
+    }
+
+    static let userInvite: Command = Command(
+        "user invite", summary: "Print a link that enrols a passkey for a user",
+        details: """
+            The link works once, within an hour, and takes the place of any earlier one. Whoever opens it can sign in to
+            the console and approve as that user, so hand it over as you would a password.
+            """,
+        parameters: [userName] + Parameter.remote, example: "coffer user invite alice"
+    ) { call in
+        let answer = try call.change(.inviteUser, ["name": .string(try call.value(userName))])
+        call.output.print(answer.cell("link").printable, json: answer)
+        if answer.cell("link").hasPrefix("/") {
+            call.output.remark("this machine has never served the console, so put the service's --public-url in front")
         }
     }
 

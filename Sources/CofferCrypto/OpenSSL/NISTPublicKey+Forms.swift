@@ -35,7 +35,11 @@ extension NISTPublicKey {
             throw CofferError(
                 .badInput, "the PEM text holds more than one public key", hint: "put each in a file of its own")
         }
-        let der = blocks[0]
+        try self.init(subjectPublicKeyInfo: blocks[0])
+    }
+
+    /// Reads a SubjectPublicKeyInfo in DER.
+    package init(subjectPublicKeyInfo der: [UInt8]) throws {
         // DER encodes a value in only one way, so a key on a named curve is a fixed header followed by the point.
         for curve in NISTCurve.allCases {
             for count in [curve.pointCount, curve.byteCount + 1] {

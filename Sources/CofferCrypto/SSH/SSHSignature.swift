@@ -85,8 +85,7 @@ package struct SSHSignature: Sendable, CustomStringConvertible {
         guard let (origin, clientData, extensions) = assertion.browser else {
             return authenticatorData + SHA256.hash(data).bytes
         }
-        let challenge = String(data.base64.prefix { $0 != "=" }.map { $0 == "+" ? "-" : $0 == "/" ? "_" : $0 })
-        let opening = Array(#"{"type":"webauthn.get","challenge":"\#(challenge)","origin":""#.utf8)
+        let opening = Array(#"{"type":"webauthn.get","challenge":"\#(data.base64URL)","origin":""#.utf8)
         guard !hasCredential, hasExtensions != extensions.isEmpty, !origin.contains(UInt8(ascii: "\"")),
             clientData.starts(with: opening + origin + [UInt8(ascii: "\"")])
         else { return nil }

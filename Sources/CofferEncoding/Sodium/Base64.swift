@@ -28,6 +28,11 @@ package enum Base64 {
         return text.withUTF8 { decode(UnsafeRawBufferPointer($0)) }
     }
 
+    /// Decodes the alphabet for URLs (section 5), which has `-` and `_` in place of `+` and `/`.
+    package static func decodeURLSafe(_ text: String) -> [UInt8]? {
+        decode(String(text.map { $0 == "-" ? "+" : $0 == "_" ? "/" : $0 }))
+    }
+
     package static func decode(_ text: UnsafeRawBufferPointer) -> [UInt8]? {
         var bytes = [UInt8](repeating: 0, count: text.count * 3 / 4)
         guard let count = bytes.withUnsafeMutableBytes({ decode(text, into: $0) }) else { return nil }
@@ -53,4 +58,6 @@ package enum Base64 {
 
 extension Array where Element == UInt8 {
     package var base64: String { Base64.encode(self) }
+    /// In the alphabet for URLs, and without padding.
+    package var base64URL: String { String(base64.prefix { $0 != "=" }.map { $0 == "+" ? "-" : $0 == "/" ? "_" : $0 }) }
 }

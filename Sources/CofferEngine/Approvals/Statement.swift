@@ -4,6 +4,7 @@ import CofferEncoding
 import CofferEthereum
 import CofferJournal
 import CofferPolicy
+import CofferRecords
 
 /// The readable text that people sign to approve or reject a request.
 ///
@@ -68,13 +69,16 @@ package struct Statement: Sendable {
 }
 
 /// What a payload would do, in words.
-private struct Effect {
+struct Effect {
     var summary: String
     var lines: [String] = []
     var warnings: [String] = []
     /// What its fee is paid in.
     var coin: Policy.Asset?
     var isDifference: Bool = false
+    // The statement has these two in its lines. A review shows them by themselves.
+    var chain: String?
+    var movements: [Movement] = []
 
     private static let longestBatch: Int = 1000
 
@@ -83,6 +87,7 @@ private struct Effect {
         .listSet: "Make an address list hold these addresses, and no others.", .listEdit: "Change an address list.",
         .listDelete: "Delete an address list.", .clientAdd: "Add a client, and give its token to the one who asks.",
         .clientRotate: "Make a new token for a client, and give it to the one who asks.",
+        .userInvite: "Give the one who asks a link that enrols a passkey, which then signs as this user.",
         .userAdd: "Add a user, and give their token to the one who asks.", .userRemove: "Remove a user.",
         .quorumSet: "Set how many admins must approve whatever grants.", .walletUnfreeze: "End the freeze.",
         .keyEnable: "Let a key sign again.", .keyDelete: "Delete a key.",
@@ -128,6 +133,10 @@ extension Effect {
         self.init(
             summary: inspection.summary, lines: inspection.details.map { "\($0.label): \($0.text)" },
             warnings: inspection.warnings, coin: Policy.Asset(inspection.intent.coin))
+        chain = inspection.intent.chainID.map { id in
+            EthereumChain(id: id).map { "\($0.name) (\(id))" } ?? id.description
+        }
+        movements = Intent.ethereum(inspection.intent).movements
     }
 
     private init(batch: JSONField, functions: [ABIFunction]) throws {
@@ -146,7 +155,9 @@ extension Effect {
                 .badInput, "a batch that needs approval must pay its fees in one coin", hint: "split it by chain")
         }
         self.init(summary: "Sign \(parts.count.counted("transaction")).", coin: parts.first?.coin)
+        chain = parts.map { $0.chain ?? "any" }.distinct.joined(separator: ", ")
         for (number, part) in zip(1..., parts) {
+            movements += part.movements
             lines += ["\(number). \(part.summary)"] + part.lines.map { "  " + $0 }
             warnings += part.warnings.map { "transaction \(number): \($0)" }
         }
@@ -169,6 +180,9 @@ extension Effect {
             lines: ["chain: Bitcoin \(network.rawValue)"]
                 + payments.map { "pay: \(format($0.amount)) to \($0.recipient)" },
             coin: .bitcoin)
+        (chain, movements) = (
+            "Bitcoin \(network.rawValue)", payments.map { Movement(satoshis: $0.amount, to: $0.recipient) }
+        )
         if fields["unbound"] != nil {
             warnings.append(
                 "the signatures do not bind these payments or the fee: whoever holds them may take the coins")

@@ -1,12 +1,15 @@
 import CofferCrypto
 import CofferEncoding
+import CofferJournal
 import CofferRecords
 
 /// A user's signature over a statement. Nothing else verifies one.
 package enum UserSignature: Sendable {
     case ssh(SSHSignature)
+    /// It counts only if it was made on a page of this origin.
+    case passkey(PasskeyAssertion, at: WebOrigin)
 
-    /// Reads what a request's `signature` holds: the text that `ssh-keygen -Y sign` prints.
+    /// Reads the text that `ssh-keygen -Y sign` prints.
     package init(_ field: JSONField) throws {
         let text = try field.string()
         do {
@@ -20,15 +23,30 @@ package enum UserSignature: Sendable {
     var json: JSON {
         switch self {
         case .ssh(let signature): .string(signature.description)
+        case .passkey(let assertion, _): assertion.json
         }
     }
 
-    /// The one of `keys` that has signed the statement in this namespace, if any has.
-    func key(among keys: [UserKey], signing statement: [UInt8], namespace: String) -> UserKey? {
+    /// The one of `keys` that has signed the statement in this namespace, if any has. It throws `refused` if a
+    /// passkey among them answered otherwise than it must.
+    func key(among keys: [UserKey], signing statement: [UInt8], namespace: String) throws -> UserKey? {
         switch self {
         case .ssh(let signature):
-            keys.contains(.ssh(signature.key)) && signature.isValid(for: statement, namespace: namespace)
+            return keys.contains(.ssh(signature.key)) && signature.isValid(for: statement, namespace: namespace)
                 ? .ssh(signature.key) : nil
+        case .passkey(let assertion, let origin):
+            for case .passkey(let passkey) in keys where passkey.id == assertion.credentialID {
+                let challenge = SHA256.hash(Array("\(namespace)\n".utf8) + statement).bytes
+                try assertion.verify(by: passkey, challenge: challenge, origin: origin)
+                return .passkey(passkey)
+            }
+            return nil
         }
+    }
+
+    /// What is left to check under the journal's lock, once `key` is known to have signed.
+    func preconditions(for key: UserKey) -> [any AppendPrecondition] {
+        guard case (.passkey(let assertion, _), .passkey(let passkey)) = (self, key) else { return [] }
+        return [PasskeyCounter(of: passkey, in: assertion)]
     }
 }

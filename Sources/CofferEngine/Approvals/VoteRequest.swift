@@ -34,11 +34,14 @@ package struct VoteRequest: Request {
         let record = try status.perform(in: context)
         guard let approval = record.approval else { throw CofferError.notOpen(record.id, state: record.state) }
         let users = manifest.users.filter { principal.isOperator || $0.name == principal.user }
-        guard
-            let key = signature.key(
-                among: users.flatMap(\.keys), signing: Array(approval.statement.utf8), namespace: vote.namespace),
-            let user = users.first(where: { $0.keys.contains(key) })
-        else {
+        let key: UserKey?
+        do {
+            key = try signature.key(
+                among: users.flatMap(\.keys), signing: Array(approval.statement.utf8), namespace: vote.namespace)
+        } catch let error as CofferError where error.code == .refused {
+            throw refusal(error.message, hint: error.hint, by: principal)
+        }
+        guard let key, let user = users.first(where: { $0.keys.contains(key) }) else {
             let holder = principal.user.map { "\"\($0)\"" } ?? "any user"
             throw refusal(
                 "no key of \(holder) has signed this request's statement for \(vote.namespace)",
@@ -60,7 +63,8 @@ package struct VoteRequest: Request {
             try self.count(ballot, for: &request, in: &drafts[0], commit: commit, by: principal)
         }
         let draft = JournalDraft(vote.action, keyName: record.key, by: principal, details: details)
-        do { try context.journal.append(AppendRequest([draft], preconditions: [count])) } catch is Repeated {}
+        let preconditions = [count] + signature.preconditions(for: key)
+        do { try context.journal.append(AppendRequest([draft], preconditions: preconditions)) } catch is Repeated {}
         return try status.perform(in: context)
     }
 

@@ -19,6 +19,7 @@ package struct JSONChange: Request {
         case rotateClient = "client.rotate"
         case revokeClient = "client.revoke"
         case addUser = "user.add"
+        case inviteUser = "user.invite"
         case removeUser = "user.remove"
         case disableKey = "key.disable"
         case enableKey = "key.enable"
@@ -36,7 +37,7 @@ package struct JSONChange: Request {
             case .deleteList: ["name"]
             case .addClient: ["name", "certificate", "expires"]
             case .rotateClient: ["name", "grace", "expires"]
-            case .revokeClient, .removeUser: ["name"]
+            case .revokeClient, .inviteUser, .removeUser: ["name"]
             case .addUser: ["name", "role", "sshKeys"]
             case .setQuorum: ["quorum"]
             case .disableKey, .enableKey: ["key"]
@@ -73,7 +74,8 @@ package struct JSONChange: Request {
 
         switch action {
         case .setPolicy:
-            let policy = try Policy(json: JSONField(fields.required("policy").value))
+            let given = try fields.required("policy").value
+            let policy = try given.string.map { try Policy(parsing: Array($0.utf8)) } ?? Policy(json: JSONField(given))
             try context.perform(SetPolicyRequest(policy))
             return ["rules": .integer(policy.rules.count), "warnings": .strings(try context.engine.policyWarnings())]
         case .setList:
@@ -102,6 +104,8 @@ package struct JSONChange: Request {
                 name: text("name"), role: fields.required("role").choice(),
                 sshKeys: fields["sshKeys"]?.map { try $0.parsed(by: SSHPublicKey.init(parsing:)) } ?? [])
             return try named("token", .string(context.perform(request)))
+        case .inviteUser:
+            return try context.perform(InviteUserRequest(name: text("name")))
         case .removeUser:
             try context.perform(RemoveUserRequest(name: text("name")))
             return try named("removed", true)

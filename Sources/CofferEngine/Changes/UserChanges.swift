@@ -7,8 +7,6 @@ import CofferSystem
 
 /// Adds a user, and gives their token.
 package struct AddUserRequest: ChangeRequest {
-    private static let mostKeys: Int = 16
-
     let name: String
     let role: User.Role
     let sshKeys: [SSHPublicKey]
@@ -40,8 +38,8 @@ package struct AddUserRequest: ChangeRequest {
         guard manifest.user(named: name) == nil else {
             throw CofferError(.exists, "there is already a user \"\(name)\"", hint: "choose another name")
         }
-        guard sshKeys.count <= Self.mostKeys else {
-            throw CofferError(.badInput, "a user may have at most \(Self.mostKeys) keys", hint: "leave some out")
+        guard sshKeys.count <= User.mostKeys else {
+            throw CofferError(.badInput, "a user may have at most \(User.mostKeys) keys", hint: "leave some out")
         }
         var keys: [UserKey] = []
         for key in sshKeys.map(UserKey.ssh) where !keys.contains(key) {
@@ -97,7 +95,7 @@ package struct RemoveUserRequest: ChangeRequest {
 extension Manifest {
     /// Throws `exists` if a user has this key, in any of its forms. Its holder could otherwise approve twice.
     func requireUnclaimed(_ key: UserKey) throws {
-        guard let owner = users.first(where: { $0.keys.contains { $0.point == key.point } }) else { return }
+        guard let owner = users.first(where: { $0.keys.contains(where: key.clashes) }) else { return }
         throw CofferError(
             .exists, "the key \(key.fingerprint) already belongs to the user \"\(owner.name)\"",
             hint: "give each user a key of their own")

@@ -19,6 +19,13 @@ package enum Credentials: Sendable {
         }
     }
 
+    /// What the token of a session in the console begins with.
+    static let sessionPrefix: String = "coffer_session_"
+
+    package var isSession: Bool {
+        if case .token(let token) = self { token.hasPrefix(Self.sessionPrefix) } else { false }
+    }
+
     /// The prefix lets scanners find a token that has leaked, and the long run of digits keeps it out of messages.
     static func makeToken() throws -> String { "coffer_" + (try randomBytes(32)).hex }
 }
@@ -31,8 +38,10 @@ struct Authenticator: Sendable {
 
     func principal(provenBy credentials: Credentials, requestID: String?) throws -> Principal? {
         // Whether the journal knows of a newer manifest is left to what the principal then asks for.
-        let (hash, snapshot) = (credentials.hash, try records.snapshot(noOlderThan: 0))
-        guard let entry = credentials.table(in: snapshot)[hash] else { return nil }
+        let snapshot = try records.snapshot(noOlderThan: 0)
+        guard let hash = try hash(of: credentials, at: journal.ticketTime()),
+            let entry = credentials.table(in: snapshot)[hash]
+        else { return nil }
         if let expiry = entry.expiry, try journal.time().clock >= expiry { return nil }
         if case .client(let name) = entry.identity { uses.note(client: name, provenBy: hash) }
         return Principal(entry.identity, requestID: requestID, provenBy: hash)
@@ -40,10 +49,19 @@ struct Authenticator: Sendable {
 
     /// Goes by the last manifest that this process read, and waits for no store.
     func lastIdentity(of credentials: Credentials) -> Principal.Identity? {
-        guard let entry = records.lastSnapshot.flatMap({ credentials.table(in: $0)[credentials.hash] }) else {
-            return nil
+        let now = journal.clock.estimate ?? WallClock.milliseconds
+        guard let hash = try? hash(of: credentials, at: now),
+            let entry = records.lastSnapshot.flatMap({ credentials.table(in: $0)[hash] })
+        else { return nil }
+        return now < entry.expiry ?? .max ? entry.identity : nil
+    }
+
+    /// The hash that the manifest knows. For a session it is that of the user's token, or nil once the session is over.
+    private func hash(of credentials: Credentials, at now: @autoclosure () throws -> Int) throws -> [UInt8]? {
+        guard credentials.isSession, case .token(let token) = credentials else { return credentials.hash }
+        return try Hex.decode(String(token.dropFirst(Credentials.sessionPrefix.count))).flatMap {
+            try Ticket.session.redeem($0, now: now(), key: records.authentication)
         }
-        return journal.clock.estimate ?? WallClock.milliseconds < entry.expiry ?? .max ? entry.identity : nil
     }
 }
 

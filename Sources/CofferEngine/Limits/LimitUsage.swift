@@ -2,6 +2,7 @@ import CofferEncoding
 import CofferJournal
 import CofferPolicy
 import CofferRecords
+import CofferSystem
 
 /// How much of one rolling limit is used. Amounts are in the asset's smallest unit.
 public struct LimitUsage: Hashable, Sendable {
@@ -20,6 +21,13 @@ public struct LimitUsage: Hashable, Sendable {
         case argument(String)
     }
 
+    /// When there is more room than now, and when the whole limit is free, if nothing more is spent. In wall time.
+    struct Forecast: Hashable, Sendable {
+        let next: Int, all: Int
+
+        var json: JSON { ["next": .string(WallClock.timestamp(next)), "all": .string(WallClock.timestamp(all))] }
+    }
+
     /// The name of the rule, or that of a limit over several.
     public let rule: String
     /// For a limit over several rules, their names; otherwise empty.
@@ -33,6 +41,8 @@ public struct LimitUsage: Hashable, Sendable {
     public let inherited: [String]
 
     package let terms: Policy.Limit
+    /// Nil unless a forecast was asked for, and something is spent.
+    let roomReturns: Forecast?
 
     /// What is counted.
     public var quantity: Quantity {
@@ -68,7 +78,9 @@ public struct LimitUsage: Hashable, Sendable {
             "by": partition.map { .string($0.rawValue) }, "window": value.map(JSON.string),
             "asset": .string(asset.description), "per": .string(terms.window.description),
         ])
-        let rest: JSON = ["inherited": .strings(inherited), "text": amounts(asset.format)]
+        let rest = JSON.members([
+            "inherited": .strings(inherited), "text": amounts(asset.format), "roomReturns": roomReturns?.json,
+        ])
         return .object(about.memberList + amounts(\.description).memberList + rest.memberList)
     }
 }

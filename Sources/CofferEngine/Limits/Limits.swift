@@ -19,10 +19,15 @@ package final class Limits: Sendable {
     /// What is used of each rolling limit now, on all machines together, in the policy's order.
     ///
     /// With `client`, only the limits of its rules are given. `values` picks the window of each limit that has many.
-    package func usage(under policy: StoredPolicy, client: String? = nil, values: [Policy.Partition: String] = [:])
+    /// `forecasting` adds when room returns, which takes a search of the journal for each limit.
+    package func usage(
+        under policy: StoredPolicy, client: String? = nil, values: [Policy.Partition: String] = [:],
+        forecasting: Bool = false
+    )
         throws -> [LimitUsage]
     {
         var spending = try currentSpending(under: policy)
+        let time = try forecasting ? journal.time() : nil
         let visible = client.map { Set(policy.policy.places(ofRulesFor: $0)) }
         let recipient = try values[.to].map { try ListedAddress(parsing: $0).destination.hex }
         return try policy.budgets.filter { visible?.isDisjoint(with: $0.rules) != true }.map { budget in
@@ -33,10 +38,11 @@ package final class Limits: Sendable {
             let others = (budget.accounts + spending.adopted(by: budget)).filter {
                 !own.contains($0.rule) && spending.ledger[$0] != nil
             }
+            let spent = limit.partition == nil || value != nil ? try spending.spent(in: window, exactly: true) : .zero
             return LimitUsage(
-                rule: budget.name, sharedBy: budget.isShared ? rules : [], value: value,
-                spent: limit.partition == nil || value != nil ? try spending.spent(in: window, exactly: true) : .zero,
-                inherited: Set(others.map(\.rule)).sorted(), terms: limit)
+                rule: budget.name, sharedBy: budget.isShared ? rules : [], value: value, spent: spent,
+                inherited: Set(others.map(\.rule)).sorted(), terms: limit,
+                roomReturns: time.flatMap { spending.forecast(of: window, spent: spent, at: $0) })
         }
     }
 

@@ -69,6 +69,18 @@ extension Spending {
         return (clock ?? now) + length - now
     }
 
+    /// When room returns to a window in which `spent` is used; nil if none ever will. Neither time is too early.
+    mutating func forecast(of window: Window, spent: UInt256, at time: JournalTime) -> LimitUsage.Forecast? {
+        let (budget, limit) = (window.budget, window.budget.limit)
+        guard spent > .zero, let next = wait(for: limit.cap.less(spent).saturating(adding: 1), in: window) else {
+            return nil
+        }
+        let lastCharge = (budget.accounts + adopted(by: budget)).compactMap { ledger[$0]?.clock }.max() ?? now
+        let all = max(next, lastCharge + limit.window.milliseconds - now)
+        let wall = time.wall + now - time.clock
+        return LimitUsage.Forecast(next: wall + next, all: wall + all)
+    }
+
     /// The clock of the last charge that must leave a window before at most `room` is left in it.
     private mutating func lastClock(in budget: Budget, value: String, leaving room: UInt256) throws -> Int {
         guard let journal = source?.journal, try carriedInEveryWindow(of: budget, exactly: true) == .zero else {

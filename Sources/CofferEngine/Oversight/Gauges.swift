@@ -26,9 +26,11 @@ package struct GaugesRequest: Request {
 package struct UsageRequest: Request {
     /// Picks the window of each limit that has one for each key, client, recipient or subject.
     let values: [Policy.Partition: String]
+    /// Whether to find out when room returns.
+    let forecasting: Bool
 
-    package init(values: [Policy.Partition: String] = [:]) {
-        self.values = values
+    package init(values: [Policy.Partition: String] = [:], forecasting: Bool = false) {
+        (self.values, self.forecasting) = (values, forecasting)
     }
 
     package func perform(in context: RequestContext) throws -> [LimitUsage] {
@@ -37,6 +39,7 @@ package struct UsageRequest: Request {
         var values = values
         values[.client] = principal.client ?? values[.client]
         values[.subject] = values[.subject] ?? principal.subject
-        return try context.engine.limits.usage(under: view.manifest.policy, client: principal.client, values: values)
+        return try context.engine.limits.usage(
+            under: view.manifest.policy, client: principal.client, values: values, forecasting: forecasting)
     }
 }

@@ -12,6 +12,8 @@ package enum Report: Request {
     case list(named: String)
     /// The policy in force, or else the one that was when a journal entry was made.
     case policy(atEntry: Int?)
+    /// The status, with how many requests were signed and refused in each of the last 24 hours.
+    case activity
     /// The user who asks.
     case me
     /// The newest version of every key, or else every version of one name.
@@ -22,6 +24,12 @@ package enum Report: Request {
         let manifest = snapshot.manifest
         switch self {
         case .status: return try context.vault.status().json
+        case .activity:
+            var status = try context.vault.status().json
+            // The rest of the status must show while the journal cannot be read.
+            let activity = try? context.journal.currentState(as: Activity.self)
+            status["activity"] = activity.map { $0.state.json(at: $0.time) } ?? JSON.null
+            return status
         case .policy(let sequence):
             return try (sequence.map(context.engine.policy(atEntry:)) ?? manifest.policy.policy).json
         case .policyHistory: return .array(try context.engine.policyHistory().map(\.entry.json))

@@ -30,6 +30,16 @@ package struct RequestPage: Sendable {
     package let next: String?
 
     package var json: JSON { ["requests": .array(records.map(\.json)), "next": next.map(JSON.string) ?? .null] }
+
+    /// Without the members that can each be a megabyte, for a reader that asks every few seconds.
+    package var briefJSON: JSON {
+        var json = json
+        json["requests"] = .array(
+            (json["requests"]?.array ?? []).map { request in
+                .object(request.memberList.filter { !["payload", "statement", "difference"].contains($0.name) })
+            })
+        return json
+    }
 }
 
 /// Asks for a page of the requests that the principal can see.

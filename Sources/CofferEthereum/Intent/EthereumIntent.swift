@@ -162,6 +162,7 @@ public struct EthereumIntent: Hashable, Sendable {
             "to": to.map(JSON.address), "amount": isTransaction ? .string(amount.description) : nil,
             "fee": isTransaction && via == .transaction ? .string(greatestFee.wei.description) : nil,
             "nonce": nonce.map(JSON.integer), "via": via == .transaction ? nil : .string(via.description),
+            "coin": coin == .ether ? nil : .string(coin.symbol),
         ])
         switch action {
         case .tokenTransfer(let token, _, _): json["token"] = .address(token)

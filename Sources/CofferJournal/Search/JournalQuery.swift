@@ -15,6 +15,8 @@ package struct JournalQuery: Sendable {
     package var client: String?
     package var requestID: String?
     package var hash: String?
+    /// An address that a signed entry pays something to.
+    package var paid: String?
     package var outcome: JournalEntry.Outcome?
     package var action: String?
     /// Which end comes first.
@@ -25,7 +27,7 @@ package struct JournalQuery: Sendable {
     package var cursor: Int?
 
     package static let parameterNames: [String] = [
-        "since", "until", "key", "client", "requestId", "hash", "outcome", "action", "order", "limit", "cursor",
+        "since", "until", "key", "client", "requestId", "hash", "paid", "outcome", "action", "order", "limit", "cursor",
     ]
 
     package init() {}
@@ -48,6 +50,7 @@ package struct JournalQuery: Sendable {
             }
             return text.trimmed
         }
+        paid = try value("paid")?.trimmed
         outcome = try read("outcome") { try Self.choice($0) }
         order = try read("order") { try Self.choice($0) } ?? order
         limit = try read("limit") { try Self.number($0, in: 1...1000) } ?? limit
@@ -57,7 +60,8 @@ package struct JournalQuery: Sendable {
     /// The conditions that the index can narrow down, with the rarest values first.
     var conditions: [(field: SearchTerm.Field, text: String)] {
         let all: [(SearchTerm.Field, String?)] = [
-            (.hash, hash), (.requestID, requestID), (.key, key?.name), (.client, client), (.action, action),
+            (.hash, hash), (.requestID, requestID), (.paid, paid), (.key, key?.name), (.client, client),
+            (.action, action),
             (.outcome, outcome?.rawValue),
         ]
         return all.compactMap { field, text in text.map { (field, $0) } }
@@ -66,8 +70,10 @@ package struct JournalQuery: Sendable {
     func matches(_ entry: JournalEntry) -> Bool {
         guard entry.latestTime >= since, entry.earliestTime <= until else { return false }
         if let version = key?.version, entry.content["keyVersion"] != .integer(version) { return false }
+        let conditions = conditions
+        let values = conditions.isEmpty ? [] : SearchTerm.values(in: entry.content.memberList)
         return conditions.allSatisfy { field, text in
-            entry.content[field.rawValue]?.string.map(field.normalized) == field.normalized(text)
+            values.contains { $0.field == field && field.normalized($0.text) == field.normalized(text) }
         }
     }
 

@@ -10,11 +10,14 @@ struct SearchTerm: Hashable, Sendable {
     /// The members of an entry that are indexed.
     enum Field: String {
         case action, outcome, key, client, hash
+        /// The id that the client gave its request, or the one under which Coffer keeps a record of it.
         case requestID = "requestId"
+        /// No member has this name. It stands for each address that a signed entry pays something to.
+        case paid
 
-        /// A hash is the same in either case, and with or without its `0x`.
+        /// A hash or an address is the same in either case, and with or without its `0x`.
         func normalized(_ text: String) -> [UInt8] {
-            guard self == .hash else { return Array(text.utf8) }
+            guard self == .hash || self == .paid else { return Array(text.utf8) }
             let lowered = text.utf8.map { $0 | 0x20 }
             return lowered.starts(with: "0x".utf8) ? Array(lowered.dropFirst(2)) : lowered
         }
@@ -34,10 +37,30 @@ struct SearchTerm: Hashable, Sendable {
     }
 
     static func all(in members: [JSON.Member]) -> [SearchTerm] {
-        members.compactMap { member in
-            guard case .string(let text) = member.value, let field = Field(rawValue: member.name) else { return nil }
-            return SearchTerm(field, text)
+        values(in: members).map { SearchTerm($0.field, $0.text) }
+    }
+
+    /// All that an entry with these members can be found by.
+    static func values(in members: [JSON.Member]) -> [(field: Field, text: String)] {
+        var values: [(field: Field, text: String)] = members.compactMap { member in
+            guard case .string(let text) = member.value else { return nil }
+            return (member.name == "request" ? .requestID : Field(rawValue: member.name)).map { ($0, text) }
         }
+        if let intent = members.first(where: { $0.name == "intent" })?.value,
+            values.contains(where: { $0 == (.outcome, JournalEntry.Outcome.signed.rawValue) })
+        {
+            values += payees(of: intent).map { (.paid, $0) }
+        }
+        return values
+    }
+
+    /// A transfer of nothing pays nobody, so it cannot make an address look familiar.
+    private static func payees(of intent: JSON) -> [String] {
+        if let parts = (intent["calls"] ?? intent["outputs"])?.array { return parts.flatMap(payees) }
+        guard let amount = intent["amount"], amount != "0", amount != 0, intent["change"] != true,
+            let to = intent["to"] ?? intent["address"]
+        else { return [] }
+        return (to.array ?? [to]).compactMap(\.string)
     }
 
     static func block(of sequence: Int) -> Int { sequence / blockSize }

@@ -57,14 +57,11 @@ extension Service {
         do {
             principal = try engine.authenticate(credentials, requestID: exchange.id)
         } catch  where engine.lastIdentity(of: credentials) == nil {
-            // The cause may name paths and hosts, which are not for strangers.
-            var response = Response.failure(
-                CofferError(.failed, "the service cannot check who asks", hint: "see /healthcheck, and try again"))
-            response.error = CofferError(error)
-            exchange.respond(response)
+            exchange.respond(.cannotCheck(because: error))
             return nil
         }
-        if principal == nil { exchange.respond(.unauthorized) }
+        if principal == nil { exchange.respond(credentials.isSession ? .signedOut : .unauthorized) }
+        if principal?.user != nil { try requireOwnOrigin(of: exchange.head) }
         exchange.note { ($0.client, $0.user) = (principal?.client, principal?.user) }
         guard principal != nil, let subject = try exchange.head.headers.single("Coffer-Subject") else {
             return principal
@@ -74,6 +71,19 @@ extension Service {
 }
 
 extension Response {
+    /// The cause may name paths and hosts, which are not for strangers, so it goes only to the log.
+    static func cannotCheck(because cause: any Error) -> Response {
+        var response = Response.failure(
+            CofferError(.failed, "the service cannot check who asks", hint: "see /healthcheck, and try again"))
+        response.error = CofferError(cause)
+        return response
+    }
+
+    /// It does not offer Basic, for which a browser would put up a password dialog over the console.
+    fileprivate static let signedOut: Response = failure(
+        CofferError(.refused, "the session has ended", hint: "sign in again"), status: 401
+    ).adding("WWW-Authenticate", #"Bearer realm="coffer""#)
+
     fileprivate static let unauthorized: Response = failure(
         CofferError(
             .refused, "the request has no valid token or certificate",

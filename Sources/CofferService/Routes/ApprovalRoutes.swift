@@ -1,3 +1,4 @@
+import CofferCrypto
 import CofferEncoding
 import CofferEngine
 import CofferHTTP
@@ -9,7 +10,11 @@ extension Route {
         Route(
             "POST", "/v1/requests/{id}/\(vote.rawValue)", for: .users(.approver),
             .client(.control) { service, request in
-                let signature = try UserSignature(request.fields(["signature"]).required("signature"))
+                let field = try request.fields(["signature"]).required("signature")
+                let signature: UserSignature =
+                    if case .object = field.value {
+                        try .passkey(PasskeyAssertion(field), at: service.passkeyOrigin())
+                    } else { try UserSignature(field) }
                 let asked = VoteRequest(request.parameter, vote, signature: signature)
                 return .json(try service.engine.perform(asked, as: request.principal).json)
             })

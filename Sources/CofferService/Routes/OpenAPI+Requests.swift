@@ -14,8 +14,13 @@ extension OpenAPI {
             "state": choice(RequestState.self), "idempotencyKey": idempotencyKey,
             "hash": text("Any hash that was signed for the request."), "cursor": text("The next of the page before."),
             "limit": number(RequestListRequest.limits.lowerBound, RequestListRequest.limits.upperBound),
+            "brief": ["type": "boolean", "description": "Leaves out the payload, the statement and the difference."],
         ]
         list["parameters"] = .array(filters.map { ["name": .string($0), "in": "query", "schema": $1] })
+        var show = operation("showRequest", "One request.", parameter: id, gives: named("Request"), fails: [403, 404])
+        let review: JSON = ["type": "boolean", "description": "For viewers: adds the member review."]
+        show["parameters"] = .array(
+            (show["parameters"]?.array ?? []) + [["name": "review", "in": "query", "schema": review]])
         func replacing(_ name: String, _ summary: String) -> JSON {
             [
                 "post": idempotent(
@@ -24,9 +29,7 @@ extension OpenAPI {
         }
         let paths: JSON = [
             "/v1/requests": ["get": list],
-            "/v1/requests/{id}": [
-                "get": operation("showRequest", "One request.", parameter: id, gives: named("Request"), fails: [404])
-            ],
+            "/v1/requests/{id}": ["get": show],
             "/v1/requests/{id}/speed-up": replacing(
                 "speedUp", "Sends the same again at higher fees, under the policy."),
             "/v1/requests/{id}/cancel": replacing("cancel", "Sends a transfer of nothing at the same nonce."),
@@ -37,7 +40,8 @@ extension OpenAPI {
                 let voting = operation(
                     vote.rawValue, "For approvers: \(vote.rawValue)s a request that is waiting or approved.",
                     parameter: id,
-                    takes: object(["signature": signature]), gives: named("Request"), fails: [404, 409])
+                    takes: object(["signature": ["oneOf": [signature, credential]]]), gives: named("Request"),
+                    fails: [404, 409])
                 return JSON.Member("/v1/requests/{id}/\(vote.rawValue)", ["post": voting])
             }
     }
@@ -79,6 +83,10 @@ extension OpenAPI {
             "difference": orNull("array", "For a policy, the lines that it adds and removes."),
             "notBefore": orNull("string", "The end of its delay, while that lasts."), "needs": list(need),
             "approvers": list(text("A user who may approve or reject it now.")), "approvals": list(ballot),
+            "review": [
+                "type": "object",
+                "description": "Its chain, movements and details, and what is known of its recipients.",
+            ],
             "rejection": ["oneOf": [ballot, ["type": "null"]]],
         ]
     }

@@ -6,7 +6,11 @@ import CofferRecords
 // The routes by which people oversee the wallet.
 extension OpenAPI {
     static let userPaths: JSON = [
-        "/v1/status": ["get": operation("status", "For viewers: the wallet at a glance.", gives: named("Status"))],
+        "/v1/status": [
+            "get": querying(
+                ["activity": ["type": "boolean", "description": "Adds the last 24 hours' counts."]],
+                operation("status", "For viewers: the wallet at a glance.", gives: named("Status")))
+        ],
         "/v1/me": ["get": operation("me", "For viewers: the user whose token this is.", gives: named("User"))],
         "/v1/policy": [
             "get": querying(
@@ -17,7 +21,12 @@ extension OpenAPI {
         ],
         "/v1/usage": [
             "get": querying(
-                ["key": name, "client": name, "to": text("An address."), "subject": text("Such as a customer's id.")],
+                [
+                    "key": name, "client": name, "to": text("An address."), "subject": text("Such as a customer's id."),
+                    "forecast": [
+                        "type": "boolean", "description": "Adds roomReturns: when some room does, and when all.",
+                    ],
+                ],
                 operation(
                     "usage", "What is left of each limit, in the windows that the query picks. A client gets its own.",
                     gives: list(anyObject)))
@@ -85,6 +94,9 @@ extension OpenAPI {
             "type": "object", "required": ["walletId", "keys", "keysSinceBackup", "quorum", "frozen"],
             "properties": [
                 "walletId": pattern("^[0-9a-f]{32}$"), "keys": count, "keysSinceBackup": count, "quorum": count,
+                "activity": [
+                    "oneOf": [list(object(["start": time, "signed": count, "refused": count])), ["type": "null"]]
+                ],
                 "frozen": ["oneOf": [named("Freeze"), ["type": "null"]]],
             ],
         ],
@@ -110,7 +122,8 @@ extension OpenAPI {
         return querying(
             [
                 "since": moment, "until": moment, "key": keyReference, "client": name,
-                "requestId": text("An X-Request-Id."), "hash": pattern("^(0x)?[0-9a-fA-F]{64}$"),
+                "requestId": text("An X-Request-Id, or the id of a request on record."),
+                "paid": text("An address that was paid."), "hash": pattern("^(0x)?[0-9a-fA-F]{64}$"),
                 "outcome": choice(JournalEntry.Outcome.self), "action": text("Such as eth.sign."),
                 "order": choice(JournalQuery.Order.self), "limit": number(1, 1000), "cursor": pattern("^[0-9]{1,13}$"),
                 "format": ["enum": ["json", "csv"]],
@@ -120,7 +133,9 @@ extension OpenAPI {
     private static func schema(of action: JSONChange.Action) -> JSON {
         let (period, addresses) = (pattern("^[0-9]+[smhd]$"), list(text("An address of either chain.")))
         let known: JSON = [
-            "name": name, "key": keyReference, "policy": anyObject, "certificate": pattern("^[0-9a-f]{64}$"),
+            "name": name, "key": keyReference,
+            "policy": ["type": ["object", "string"], "description": "A policy, or the text of its file."],
+            "certificate": pattern("^[0-9a-f]{64}$"),
             "expires": period, "grace": period, "role": choice(User.Role.self), "withoutBackup": flag, "quorum": count,
             "addresses": addresses, "add": addresses, "remove": addresses,
             "sshKeys": list(text("A line of a .pub file.")),

@@ -14,7 +14,7 @@ enum OpenAPI {
                 "description": "Signs Ethereum and Bitcoin requests for known clients, as far as the policy allows.",
             ],
             "security": [["bearer": []], ["basic": []], ["certificate": []]],
-            "paths": .object(allPaths.memberList + userPaths.memberList),
+            "paths": .object(allPaths.memberList + userPaths.memberList + consolePaths.memberList),
             "components": [
                 "securitySchemes": [
                     "bearer": ["type": "http", "scheme": "bearer"],
@@ -185,7 +185,7 @@ enum OpenAPI {
         ])
     }
 
-    private static func open(_ id: String, _ summary: String, _ responses: JSON) -> JSON {
+    static func open(_ id: String, _ summary: String, _ responses: JSON) -> JSON {
         ["operationId": .string(id), "summary": .string(summary), "security": [], "responses": responses]
     }
 

@@ -14,7 +14,7 @@ extension Route {
 
 extension Service {
     fileprivate func listRequests(_ request: RouteRequest) throws -> Response {
-        let query = try request.query(["state", "idempotencyKey", "hash", "cursor", "limit"])
+        let query = try request.query(["state", "idempotencyKey", "hash", "cursor", "limit", "brief"])
         let limits = RequestListRequest.limits
         guard let limit = try query.single("limit").map(Int.init) ?? 100, limits.contains(limit) else {
             throw CofferError(.badInput, "the limit is out of range", hint: "give one from 1 to \(limits.upperBound)")
@@ -23,11 +23,15 @@ extension Service {
             state: query.single("state").map { try JSONField(.string($0), path: "state").choice() },
             idempotencyKey: query.single("idempotencyKey").map { try IdempotencyKey($0).text },
             hash: query.single("hash"), cursor: query.single("cursor"), limit: limit)
-        return .json(try engine.perform(asked, as: request.principal).json)
+        let page = try engine.perform(asked, as: request.principal)
+        return .json(try query.flag("brief") ? page.briefJSON : page.json)
     }
 
     fileprivate func showRequest(_ request: RouteRequest) throws -> Response {
-        .json(try engine.perform(RequestStatusRequest(request.parameter), as: request.principal).json)
+        if try request.query(["review"]).flag("review") {
+            return try answer(ReviewRequest(request.parameter), to: request)
+        }
+        return .json(try engine.perform(RequestStatusRequest(request.parameter), as: request.principal).json)
     }
 
     fileprivate func replace(_ request: RouteRequest, by kind: ReplaceRequest.Kind) throws -> Response {

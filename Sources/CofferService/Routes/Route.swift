@@ -27,6 +27,8 @@ struct Route: Sendable {
     enum Work {
         /// Anyone may ask. It runs on the server's thread, and must not wait.
         case open(@Sendable (Service, Exchange) -> Void)
+        /// Anyone may ask, with a short body. It runs on a worker.
+        case stranger(@Sendable (Service, RouteRequest) throws -> Response)
         /// It runs on a worker. If it returns nil, it has arranged to answer later.
         case client(Lane, SizeLimit = .json, @Sendable (Service, RouteRequest) throws -> Response?)
     }
@@ -64,7 +66,7 @@ struct Route: Sendable {
             Route("GET", "/healthcheck", .open { $0.reportHealth(to: $1) }),
             Route("GET", "/openapi.json", .open { $1.respond(.json(bytes: OpenAPI.document(version: $0.version))) }),
             Route("GET", "/metrics", for: .everyone, .client(.intake) { $0.metricsPage(for: $1.principal) }),
-        ] + forRequests + forUsers + forApprovals
+        ] + forRequests + forUsers + forApprovals + forConsole
 
     let method: String
     let template: String
@@ -110,5 +112,15 @@ struct Route: Sendable {
         let error = CofferError(
             .usage, "the route does not take this method", hint: "use \(methods.listed(with: "or"))")
         return .failure(error, status: 405).adding("Allow", methods.joined(separator: ", "))
+    }
+}
+
+extension RequestFields {
+    /// A parameter that is `true` or `false`, and false if it is left out.
+    func flag(_ name: String) throws -> Bool {
+        guard let flag = try single(name).map(Bool.init) ?? false else {
+            throw CofferError(.badInput, "\(name) is not true or false", hint: "give one of those")
+        }
+        return flag
     }
 }

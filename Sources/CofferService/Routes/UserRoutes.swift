@@ -9,7 +9,8 @@ import CofferRecords
 // The routes by which people oversee the wallet. None needs the enclave, so they work while it is stuck.
 extension Route {
     static let forUsers: [Route] = [
-        reading("/v1/status", .status), reading("/v1/me", .me), reading("/v1/journal/head", .journalHead),
+        Route("GET", "/v1/status", for: .users(.viewer), .client(.oversight) { try $0.readStatus($1) }),
+        reading("/v1/me", .me), reading("/v1/journal/head", .journalHead),
         Route("GET", "/v1/policy", for: .users(.viewer), .client(.oversight) { try $0.readPolicy($1) }),
         reading("/v1/clients", .clients), reading("/v1/users", .users), reading("/v1/quorum", .quorum),
         reading("/v1/policy/history", .policyHistory), reading("/v1/address-lists", .lists),
@@ -66,6 +67,10 @@ extension Service {
         return page.next.map { table.adding("Coffer-Next", String($0)) } ?? table
     }
 
+    fileprivate func readStatus(_ request: RouteRequest) throws -> Response {
+        try answer(request.query(["activity"]).flag("activity") ? Report.activity : .status, to: request)
+    }
+
     fileprivate func readPolicy(_ request: RouteRequest) throws -> Response {
         let place = try request.query(["at"]).single("at").map {
             Int(try JSONField(.number($0), path: "at").integer(UInt32.self))
@@ -74,10 +79,11 @@ extension Service {
     }
 
     fileprivate func readUsage(_ request: RouteRequest) throws -> Response {
-        let query = try request.query(Policy.Partition.allCases.map(\.rawValue))
+        let query = try request.query(Policy.Partition.allCases.map(\.rawValue) + ["forecast"])
         var values: [Policy.Partition: String] = [:]
         for partition in Policy.Partition.allCases { values[partition] = try query.single(partition.rawValue) }
-        return .json(.array(try engine.perform(UsageRequest(values: values), as: request.principal).map(\.json)))
+        let asked = UsageRequest(values: values, forecasting: try query.flag("forecast"))
+        return .json(.array(try engine.perform(asked, as: request.principal).map(\.json)))
     }
 
     fileprivate func testPolicy(_ request: RouteRequest) throws -> Response {

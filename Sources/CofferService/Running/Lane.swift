@@ -23,6 +23,8 @@ enum Lane: Int, WorkLane {
     case control
     /// Signs under an idempotency key, and waits for the commit.
     case keyed
+    /// Signs people in. Anyone can ask for that, so it shares its threads with nothing else.
+    case signIn
 
     static let queueLimit: Int = 4096
 
@@ -30,7 +32,7 @@ enum Lane: Int, WorkLane {
         switch self {
         case .signing, .intake: min(2 * Parallel.cores, 32)
         case .bulk: 1
-        case .listing, .oversight, .control: 2
+        case .listing, .oversight, .control, .signIn: 2
         case .wallet: 4
         case .node, .keyed: 32
         case .sending: 128

@@ -31,6 +31,11 @@ ACCESS = {
     "GET /upcheck": ANYONE,
     "GET /healthcheck": ANYONE,
     "GET /openapi.json": ANYONE,
+    "GET /console": ANYONE,
+    "POST /v1/sign-in/challenge": ANYONE,
+    "POST /v1/sign-in": ANYONE,
+    "POST /v1/enrol/options": ANYONE,
+    "POST /v1/enrol": ANYONE,
     "GET /metrics": CLIENT | VIEWER,
     "GET /v1/usage": CLIENT | VIEWER,
     "PATCH /v1/lists/{name}": CLIENT,
@@ -60,13 +65,15 @@ ACCESS = {
 
 def test_every_route_lets_in_the_roles_of_this_table_and_no_others(server, token, hire):
     tokens = {"stranger": "coffer_" + "0" * 64, "client": token} | {role: hire(role, role).token for role in VIEWER}
+    # A session in the console gets exactly as far as its user's token.
+    sessions = [(role, server.client().post("/v1/sign-in", {"token": tokens[role]}).json["token"]) for role in VIEWER]
     paths = server.client().get("/openapi.json").json["paths"]
     assert {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods} == set(ACCESS)
     for route, admitted in ACCESS.items():
         method, path = re.sub(r"\{\w+\}", "x", route).split()
         # No route takes this body, so none is refused for what it asks.
         body = None if method == "GET" else {"unknown": 1}
-        for role, each in tokens.items():
+        for role, each in [*tokens.items(), *sessions]:
             status = server.client(each).request(method, path, body).status
             expected = (200, 400, 404) if role in admitted else (401,) if role == "stranger" else (403,)
             assert status in expected, (route, role)

@@ -48,6 +48,11 @@ def test_only_a_clients_own_token_opens_the_routes_that_need_one(server, token):
         "/upcheck",
         "/healthcheck",
         "/openapi.json",
+        "/console",
+        "/v1/sign-in/challenge",
+        "/v1/sign-in",
+        "/v1/enrol/options",
+        "/v1/enrol",
     }
     assert stranger.get("/metrics").headers["WWW-Authenticate"].startswith("Bearer")
     assert token not in str(server.stop())

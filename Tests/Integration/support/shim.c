@@ -10,6 +10,7 @@
 //   SHIM_STOP_AT_TEXT=T  SIGSTOP before the first write to a file that holds T
 //   SHIM_CLOCK=PATH      set the wall clock off by as many seconds as that file's time of change is from 1970
 //   SHIM_BOOT=PATH       take the id of the machine's boot from that file
+//   SHIM_ELAPSED=1       with SHIM_CLOCK, move the uptime too, as if that time had truly passed
 //   SHIM_CRASH=SIGNAL    that signal in place of an Ethereum signature, with the key in registers
 //   SHIM_UNHARDENED=1    ignore the calls that forbid core dumps and backtraces
 //   SHIM_USER=NAME       the name of the user that the process runs as
@@ -108,7 +109,7 @@ static time_t clock_offset(void) {
 
 int clock_gettime(clockid_t clock, struct timespec *now) {
     int status = syscall(SYS_clock_gettime, clock, now);
-    if (clock == CLOCK_REALTIME) now->tv_sec += clock_offset();
+    if (clock == CLOCK_REALTIME || (clock == CLOCK_BOOTTIME && getenv("SHIM_ELAPSED"))) now->tv_sec += clock_offset();
     return status;
 }
 
