@@ -9,7 +9,7 @@ from signing import by_eth_account
 
 
 def rotation() -> None:
-    """`enclave rotate`, `backup` and `restore`"""
+    """`enclave rotate`"""
     runs: dict[int, Run] = {}
     for count in (10_000, 100_000):
         wallet = Wallet().init()
@@ -22,16 +22,6 @@ def rotation() -> None:
     show("processor time on all cores over the same", runs[100_000].processor_seconds * 10 / bare, "×")
     show("time for 100,000 keys over that for 10,000", runs[100_000].seconds / runs[10_000].seconds, "×", most=12)
     show("rotation, peak memory", runs[100_000].mebibytes, "MiB", most=200)
-
-    backup, restored = wallet.home / "backup.json", Wallet()
-    saving = wallet.measure("backup", backup)
-    restoring = restored.measure("restore", backup, "--recovery-file", wallet.recovery, "--kdf-cost", "low")
-    for name, run in (("backup", saving), ("restore", restoring)):
-        show(f"{name} of 100,000 keys", run.seconds, "s")
-        show(f"{name}, peak memory", run.mebibytes, "MiB", most=200)
-    signed = restored.run("eth", "sign", "--key", "hot", text=json.dumps(payment(0)))
-    check(signed == "0x" + by_eth_account(0).hex(), "the restored key signs")
-    check(json.loads(restored.run("status", "--json"))["keys"] == 100_000, "every key is restored")
 
 
 def addresses() -> None:

@@ -86,13 +86,13 @@ class Run:
 class Wallet:
     """A folder with a passphrase file. `init` makes the wallet in it."""
 
-    def __init__(self) -> None:
+    def __init__(self, binary: Path = COFFER) -> None:
         self.home = scratch()
         self.folder, self.passphrase, self.recovery = (
             self.home / name for name in ("wallet", "passphrase", "recovery")
         )
         self.passphrase.write_text(PASSPHRASE)
-        self.command = [str(COFFER), "--wallet", str(self.folder), "--passphrase-file", str(self.passphrase)]
+        self.command = [str(binary), "--wallet", str(self.folder), "--passphrase-file", str(self.passphrase)]
 
     def init(self, *options: str) -> "Wallet":
         """With EIP-155's example key as `hot`."""

@@ -8,14 +8,15 @@ from devices import devices
 from fairness import fairness, listings, passing
 from policies import policy
 from psbts import psbt
+from records import backup, journal
 from sending import keys, send
 from serving import postgres, serve, soak
 from signing import batch, million, session, start
 from views import console
 
 USUAL = [session, batch, start, psbt, serve, policy, send, postgres, devices, rotation, fixtures, sealing, addresses]
-USUAL += [fairness, listings, passing, million]
-ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys, console]}
+USUAL += [fairness, listings, passing, million, backup]
+ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys, console, journal]}
 
 if __name__ == "__main__":
     names = sys.argv[1:] or [benchmark.__name__ for benchmark in USUAL]

@@ -33,6 +33,19 @@ public final class Wallet: Sendable {
                 options: options))
     }
 
+    /// The same, with the recovery key split into SLIP-39 shares, `share-1.txt` and so on, in `sharesFolder`.
+    ///
+    /// The whole key is written nowhere. Print each share, give it to its keeper, and erase the files.
+    public static func create(
+        folder: String, passphrase: Passphrase, sharesFolder: String, shares: ShareScheme,
+        options: WalletOptions = WalletOptions()
+    ) throws -> Wallet {
+        Wallet(
+            try .create(
+                in: WalletDirectory(folder: folder), passphrase: passphrase, recoveryFile: sharesFolder, shares: shares,
+                options: options))
+    }
+
     /// A wallet for tests, which touches no disk and ends with the process. All else about it is real.
     public static func inMemory() throws -> Wallet {
         Wallet(
@@ -41,7 +54,7 @@ public final class Wallet: Sendable {
                 options: WalletOptions(kdfCost: .low)))
     }
 
-    /// Writes the wallet's items to a new file. No key is unwrapped, and only the recovery key opens it.
+    /// Writes the wallet's items to a new file. No key is unwrapped, and only the recovery key can read it.
     ///
     /// It holds what the limits have counted, but no clients and no journal, so that an old backup cannot bring back a
     /// revoked token. A damaged item stops it, unless it is `skippingDamage`, to rescue the rest.
@@ -51,5 +64,14 @@ public final class Wallet: Sendable {
     {
         try vault.backUp(
             to: path, skippingDamage: skippingDamage, progress: progress, carried: engine.limits.carriedSpending)
+    }
+
+    /// Writes a full backup into a folder, which this machine then keeps current. With nil it stops, and returns nil.
+    ///
+    /// Each new key is durable there before it is returned, and cannot be made while the folder is away. All else
+    /// follows within a few seconds, if the wallet stays open that long, or else after its next change.
+    @discardableResult
+    public func keepBackup(in folder: String?, progress: ProgressHandler? = nil) throws -> BackupSummary? {
+        try engine.perform(KeepBackupRequest(folder: folder, progress: progress), as: .operator)
     }
 }

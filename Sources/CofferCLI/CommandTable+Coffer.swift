@@ -1,7 +1,9 @@
 extension CommandTable {
     /// Every command of `coffer`, in the order that help and the manual show them.
     package static let coffer: CommandTable = CommandTable([
-        Section("Wallet", [.initialize, .status, .verify, .backup, .restore, .recover, .join, .repin, .doctor]),
+        Section(
+            "Wallet",
+            [.initialize, .status, .verify, .backup, .restore, .recover, .recoveryCheck, .join, .repin, .doctor]),
         Section("Enclave keys", [.enclaveList, .enclaveRotate, .enclaveApprove, .enclaveRetire]),
         Section(
             "Keys",
@@ -39,7 +41,12 @@ extension CommandTable {
                 .requestList, .requestShow, .requestApprove, .requestReject, .requestSpeedUp, .requestCancel,
                 .requestResume,
             ]),
-        Section("Journal", [.journalList, .journalHead, .journalVerify, .journalReindex]),
+        Section(
+            "Journal",
+            [
+                .journalList, .journalHead, .journalVerify, .journalReindex, .journalReport, .journalPublicKey,
+                .journalExport, .journalArchive,
+            ]),
         Section("Fixtures", [.fixturesRun, .fixturesRecord]),
         Section("Help", [.manual, .completions]),
     ])

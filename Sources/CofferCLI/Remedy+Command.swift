@@ -35,6 +35,7 @@ extension Remedy {
         case .verify: "run `coffer verify`"
         case .repin: "see `coffer repin --help`"
         case .backUp: "run `coffer backup FILE`"
+        case .keepBackup: "run `coffer backup --keep-in FOLDER`"
         case .inBackup: "with `coffer backup`"
         case .skipDamage: "add --skip-damaged"
         case .restore: "run `coffer restore`"

@@ -32,6 +32,7 @@ package enum Remedy: String, Sendable {
     case verify = "verify the wallet"
     case repin = "pin the wallet anew"
     case backUp = "back up the wallet"
+    case keepBackup = "choose a folder to keep the backup in"
     case inBackup = "in a backup"
     case skipDamage = "set `skippingDamage`"
     case restore = "restore a backup"

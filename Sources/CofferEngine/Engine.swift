@@ -22,6 +22,7 @@ package final class Engine: RequestEngine {
         outbox = Outbox(vault)
         lists = AddressLists(in: vault.records)
         vault.journal.fold(into: Activity())
+        vault.keeper.carry { [limits] in try limits.carriedSpending(under: $0) }
     }
 
     package var warnings: [Finding] { vault.warnings }

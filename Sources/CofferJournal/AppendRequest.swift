@@ -46,7 +46,7 @@ package enum TagSpace: UInt8 {
     case window = 10
     case contractNonce, policy
     case searchTerm = 40
-    case reindexed, archive
+    case reindexed, archive, retained
     case request = 20
     case requestList, idempotencyKey, identicalSend, sendingAccount, loss
     case signInChallenge = 57

@@ -26,20 +26,9 @@ package struct CheckedJournal: Sendable {
 
     package func entry(at sequence: Int) throws -> JournalEntry {
         guard let row = try reader.rows(after: sequence - 1, limit: 1).first, row.sequence == sequence else {
-            throw Self.missing(sequence)
+            throw missing(sequence)
         }
         return try entry(row)
-    }
-
-    /// The head after which the journal begins: that of the last entry which was archived, or else `.empty`.
-    ///
-    /// That entry itself stays in the store. A store that hides the newest archive's entry only makes the journal look
-    /// damaged.
-    package func start() throws -> JournalHead {
-        guard let entry = try entries(tagged: [TagSpace.archive.tag([])])[0],
-            entry.action == JournalAction.journalArchive.name
-        else { return .empty }
-        return try entry.read { try $0.required("through").parsed(by: JournalHead.init(parsing:)) }
     }
 
     /// The first sequence number in the range from which on `isReached` holds, or else the range's end.
@@ -60,9 +49,9 @@ package struct CheckedJournal: Sendable {
         while case let wanted = min(1024, (end?.sequence ?? .max) - head.sequence), wanted > 0 {
             let rows = try reader.rows(after: head.sequence, limit: wanted)
             if rows.isEmpty, end == nil { return }
-            if rows.isEmpty { throw Self.missing(head.sequence + 1) }
+            if rows.isEmpty { throw missing(head.sequence + 1) }
             for row in rows {
-                guard row.sequence == head.sequence + 1 else { throw Self.missing(head.sequence + 1) }
+                guard row.sequence == head.sequence + 1 else { throw missing(head.sequence + 1) }
                 let entry = try entry(row)
                 try entry.check(follows: head)
                 try body(entry)
@@ -136,7 +125,9 @@ package struct CheckedJournal: Sendable {
         try rows[1].check(follows: rows[0].head)
     }
 
-    static func missing(_ sequence: Int) -> CofferError { .damaged("journal entry \(sequence) is missing") }
+    func missing(_ sequence: Int) -> CofferError {
+        sequence < (try? start().sequence) ?? 0 ? .archivedMeanwhile : .damaged("journal entry \(sequence) is missing")
+    }
 }
 
 extension JournalEntry {

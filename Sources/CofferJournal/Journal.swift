@@ -10,6 +10,8 @@ package final class Journal: Sendable {
 
     let records: RecordStore
     let store: any JournalStore
+    /// The states that are folded, as they are before the first entry.
+    let emptyState: Lock<FoldedStates> = Lock(FoldedStates())
     private let follower: JournalFollower
     private let writer: JournalWriter
 
@@ -62,10 +64,14 @@ package final class Journal: Sendable {
 
     package func time() throws -> JournalTime { try follower.catchUp(withState: false).time }
 
+    /// The last entry, once it is known to stand on all that this machine has seen.
+    func checkedTip() throws -> JournalTip { try follower.catchUp(withState: false).position.tip }
+
     /// Has the journal fold its entries into a state that starts as `empty`, and keep checkpoints of it.
     ///
     /// Every process that folds any state must fold the same ones, since a checkpoint holds only its writer's.
     package func fold(into empty: some JournalState) {
+        emptyState.withLock { $0.add(empty) }
         follower.position.withLock { position in
             position.state = position.state ?? FoldedStates()
             position.state?.add(empty)
@@ -102,13 +108,17 @@ package final class Journal: Sendable {
     }
 
     /// Checks the whole chain, and that it passes through the last entry that this machine has seen and through a head
-    /// that was saved. Hands over each entry, and returns the end.
+    /// that was saved. Hands over each entry, and returns the end. Of a head that was archived, only its file can tell.
     package func verify(through saved: JournalHead? = nil, _ body: (JournalEntry) throws -> Void) throws -> JournalHead
     {
         var (pinned, saved) = (try follower.pin.read()?.head, saved == .empty ? nil : saved)
         var head = JournalHead.empty
         writeOwedEntriesIfAny()
-        let start = try reader.start()
+        let archive = try reader.newestArchive()
+        let start = archive?.range.through ?? .empty
+        if pinned == start || pinned?.sequence ?? 0 < start.sequence { pinned = nil }
+        if saved == start || saved?.sequence ?? 0 < start.sequence { saved = nil }
+        var awaited = archive?.entry.head
         // A damaged last entry is left to the walk, which names the first fault.
         let indexed = (try? reader.indexedBlocks(after: start, through: store.last()?.sequence ?? 0)) ?? 0..<0
         var audit = SearchIndexAudit(of: reader) { throw CofferError.incompleteIndex(at: $0[0].sequence) }
@@ -117,6 +127,7 @@ package final class Journal: Sendable {
             head = entry.head
             if head == pinned { pinned = nil }
             if head == saved { saved = nil }
+            if head == awaited { awaited = nil }
             try body(entry)
         }
         guard saved == nil else {
@@ -127,6 +138,7 @@ package final class Journal: Sendable {
         // Every wallet's journal begins with its making.
         guard head != .empty else { throw CofferError.emptyJournal }
         if let pinned { throw CofferError.journalCutShort(before: pinned) }
+        if let awaited { throw CofferError.damaged("journal entry \(awaited.sequence) is not part of the chain") }
         try audit.finish()
         follower.pin.see(head)
         return head

@@ -101,11 +101,14 @@ public struct JournalEntry: Sendable {
         content = StoredFormat.stamp(.object(draft.annotations))
     }
 
+    /// The time that the journal's clock stood for, in milliseconds since 1970.
+    package var journalTime: Int { clock - skew }
+
     /// The later of the writer's time and the journal's, so that a clock that was behind hides no entry from a search.
-    var latestTime: Int { max(milliseconds, clock - skew) }
+    var latestTime: Int { max(milliseconds, journalTime) }
 
     /// The earlier of the two, so that a clock that was ahead hides no entry either.
-    package var earliestTime: Int { min(milliseconds, clock - skew) }
+    package var earliestTime: Int { min(milliseconds, journalTime) }
 
     /// Reads more of the entry. Whatever is wrong with it is `damaged`.
     package func read<Value>(_ body: (JSONFields) throws -> Value) throws -> Value {
@@ -115,6 +118,12 @@ public struct JournalEntry: Sendable {
     /// Whether the entry records that entries before it were lost.
     package var followsLoss: Bool { content["followsLoss"] != nil }
 
+    /// If the entry gave a client addresses: the account of their range's item, and the index after the last of them.
+    package func givenAddresses() throws -> (range: String, end: Int)? {
+        guard action == JournalAction.deriveAddresses.name, let range = content["range"]?.string else { return nil }
+        return try read { (range, try $0.required("index").integer(Int.self) + $0.required("count").integer(Int.self)) }
+    }
+
     /// Whether the entry itself lists this tag. The store's index could lead any tag to any entry.
     package func has(_ tag: JournalTag) -> Bool { content["tags"]?.array?.contains(.string(tag.hex)) == true }
 
@@ -122,7 +131,7 @@ public struct JournalEntry: Sendable {
     private static let bookkeeping: Set<String> = [
         "format", "previous", "generation", "time", "clock", "checkpoint", "commit", "commitEnd", "ledger", "group",
         "tags", "skew", "record", "receipt", "result", "nonces", "outbox", "opens", "closes", "openRequests",
-        "followsLoss", "windows", "activity", "refusals",
+        "followsLoss", "windows", "activity", "refusals", "throughClock", "throughState",
     ]
 
     /// The entry as `journal list --json` prints it: the six fields that every entry has, and then its own.
@@ -131,8 +140,8 @@ public struct JournalEntry: Sendable {
             "time": .string(WallClock.timestamp(milliseconds)), "client": .null, "action": .null, "key": .null,
             "outcome": .null, "hash": .null,
         ]
-        if abs(clock - skew - milliseconds) > 2 * JournalClock.tolerance {
-            json["journalTime"] = .string(WallClock.timestamp(clock - skew))
+        if abs(journalTime - milliseconds) > 2 * JournalClock.tolerance {
+            json["journalTime"] = .string(WallClock.timestamp(journalTime))
         }
         for member in content.memberList where !Self.bookkeeping.contains(member.name) {
             json[member.name] = member.value

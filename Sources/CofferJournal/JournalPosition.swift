@@ -33,11 +33,12 @@ struct JournalPosition: Sendable {
             throw CofferError.journalCutShort(before: furthest)
         }
         let newest = try journal.entry(last)
-        func entry(at sequence: Int) throws -> JournalEntry {
-            try sequence == last.sequence ? newest : journal.entry(at: sequence)
+        // Whoever archived an entry has checked the chain through it.
+        func entry(at sequence: Int) throws -> JournalEntry? {
+            try sequence == last.sequence ? newest : journal.entryUnlessArchived(at: sequence)
         }
-        if seen != .empty { try entry(at: seen.sequence + 1).check(follows: seen) }
-        guard try furthest == seen || entry(at: furthest.sequence).head == furthest else {
+        if seen != .empty { try entry(at: seen.sequence + 1)?.check(follows: seen) }
+        guard try furthest == seen || entry(at: furthest.sequence)?.head ?? furthest == furthest else {
             throw CofferError.journalCutShort(before: furthest)
         }
         tip = JournalTip(

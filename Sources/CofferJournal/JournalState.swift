@@ -27,12 +27,20 @@ extension JournalState {
     package mutating func advance(to end: JournalHead, checkpoint: Int, in journal: CheckedJournal) throws {
         guard head != end else { return }
         var state = self
-        if checkpoint > head.sequence {
-            let entry = try journal.entry(at: checkpoint)
-            try entry.read { try state.restore(from: $0) }
-            state.head = entry.head
+        do {
+            if checkpoint > head.sequence {
+                let entry = try journal.entry(at: checkpoint)
+                try entry.read { try state.restore(from: $0) }
+                state.head = entry.head
+            }
+            try journal.walk(after: state.head, to: end) { try state.apply($0) }
+        } catch let error as CofferError where error == .archivedMeanwhile {
+            guard let archive = try journal.newestArchive(), archive.range.through.sequence <= end.sequence else {
+                throw error
+            }
+            try archive.restore(&state)
+            try journal.walk(after: state.head, to: end) { try state.apply($0) }
         }
-        try journal.walk(after: state.head, to: end) { try state.apply($0) }
         state.head = end
         self = state
     }

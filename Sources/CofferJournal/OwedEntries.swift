@@ -24,6 +24,9 @@ final class OwedEntries: Sendable {
         guard commit.tip.head != .empty, let last = changes.last else { return known }
         // If the tagged row is damaged, write the entry again. Throwing here would stop every later commit.
         for change in changes where (try? commit.newestEntry(tagged: change.tag)) == nil {
+            // The tag may have been archived, once a newer manifest than this process has seen no longer listed it.
+            let isListed = try? commit.snapshot().manifest.unjournalled.contains { $0.generation == change.generation }
+            if isListed == false, (try? commit.reader.newestArchive()) != nil { continue }
             var drafts = change.entries.map { entry in
                 var entry = entry
                 if commit.time.wall - change.time > 1000 {
@@ -31,7 +34,7 @@ final class OwedEntries: Sendable {
                 }
                 return JournalDraft(stored: entry)
             }
-            drafts[drafts.count - 1].tags = [change.tag]
+            drafts[drafts.count - 1].tags.append(change.tag)
             try commit.decide(on: AppendRequest(drafts))
         }
         return last.generation

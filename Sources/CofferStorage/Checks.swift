@@ -44,7 +44,7 @@ extension [Item] {
 }
 
 extension ItemChange {
-    var name: ItemName {
+    package var name: ItemName {
         switch self {
         case .put(let item): item.name
         case .remove(let name): name
@@ -56,6 +56,7 @@ extension JournalBatch {
     /// Throws if the batch would leave a gap in the sequence numbers, or has a tag for a row that does not exist.
     func check(following last: JournalRow?) throws {
         var end = last?.sequence ?? 0
+        if removedRows.contains(where: { $0 >= max(end, 1) }) { throw Self.mistake("its last entry cannot be removed") }
         for row in rows {
             guard end < Int.max, row.sequence == end + 1 else {
                 throw Self.mistake("entry \(row.sequence) does not follow entry \(end)")

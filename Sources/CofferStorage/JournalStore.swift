@@ -43,14 +43,19 @@ extension JournalReader {
 package struct JournalBatch: Sendable {
     package var rows: [JournalRow]
     package var tags: [TaggedRow]
+    /// What archiving takes away. A tag that has come to lead to another row stays.
+    let removedRows: [Int]
+    let removedTags: [TaggedRow]
 
-    package init(rows: [JournalRow] = [], tags: [TaggedRow] = []) {
-        self.rows = rows
-        self.tags = tags
+    package init(
+        rows: [JournalRow] = [], tags: [TaggedRow] = [], removedRows: [Int] = [], removedTags: [TaggedRow] = []
+    ) {
+        (self.rows, self.tags) = (rows, tags)
+        (self.removedRows, self.removedTags) = (removedRows, removedTags)
     }
 }
 
-/// One wallet's append-only log, which threads and processes share. The store is not trusted, so callers must
+/// One wallet's log, which threads and processes share. The store is not trusted, so callers must
 /// authenticate what they read.
 package protocol JournalStore: JournalReader, Sendable {
     /// Takes the lock that every appender shares, asks `makeBatch` what to append, and commits all of it or none.
@@ -59,4 +64,11 @@ package protocol JournalStore: JournalReader, Sendable {
     /// may read the wallet's keychain. When this returns, the rows are durable. If it throws, they may or may not have
     /// been stored.
     func append(_ makeBatch: (_ last: JournalRow?, _ reader: any JournalReader) throws -> JournalBatch) throws
+
+    /// Gives the room of removed rows back to the file system, if that is the store's job and holds up appends only briefly.
+    func compact() throws
+}
+
+extension JournalStore {
+    package func compact() throws {}
 }

@@ -33,7 +33,7 @@ package struct Storage: Sendable {
 }
 
 /// A back end that can erase its whole wallet. This is separate from `Keychain` and `JournalStore`, so that code which
-/// holds only one of those cannot erase anything.
+/// holds only one of those cannot erase a wallet.
 protocol Erasable: Sendable {
     func erase() throws
 }

@@ -15,6 +15,7 @@ package final class Vault: Sendable {
     package let records: RecordStore
     package let journal: Journal
     package let catalog: KeyCatalog
+    package let keeper: BackupKeeper
 
     let storage: Storage
     let access: EnclaveAccess
@@ -31,6 +32,7 @@ package final class Vault: Sendable {
         ) { try? reader.last()?.generation }
         journal = try Journal(store: storage.journal, records: records)
         catalog = KeyCatalog(records: records, journal: reader)
+        keeper = BackupKeeper(records: records, journal: journal, catalog: catalog)
         access = EnclaveAccess(unlocked, passphrase: passphrase, directory: directory)
         self.storage = storage
     }
@@ -49,7 +51,8 @@ package final class Vault: Sendable {
 
     /// Makes and changes keys, and journals that under the principal's name.
     package func keys(for principal: Principal) -> KeyManager {
-        KeyManager(records: records, journal: journal, catalog: catalog, access: access, principal: principal)
+        KeyManager(
+            records: records, journal: journal, catalog: catalog, access: access, keeper: keeper, principal: principal)
     }
 
     /// It keeps the first `holdingKeys` keys that it unwraps until it is closed, and wipes any other once it has signed.

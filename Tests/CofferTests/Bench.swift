@@ -31,7 +31,7 @@ final class Bench: Sendable {
     }
 
     var folder: String { temporary["wallet"] }
-    var recoveryFile: String { temporary["recovery.pem"] }
+    func recoveryKey() throws -> RecoveryKey { try RecoveryKey(files: [temporary["recovery.pem"]]) }
 
     /// The wallet as another process would have it.
     func reopen(_ passphrase: Passphrase = Bench.passphrase) throws -> Wallet {

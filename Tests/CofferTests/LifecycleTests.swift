@@ -24,7 +24,7 @@ struct LifecycleTests {
         #expect(envelopes.count == 2 && !envelopes.contains { bytes.contains(Array($0.utf8)) })
         #expect(
             failure {
-                try Vault.recover(folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase)
+                try Vault.recover(folder: bench.folder, recoveryKey: bench.recoveryKey(), passphrase: newPassphrase)
             }?.code == .locked)
     }
 
@@ -70,7 +70,7 @@ struct LifecycleTests {
             #expect(failure { try bench.reopen() }?.code == .damaged)
         }
         let wallet = try Vault.recover(
-            folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase
+            folder: bench.folder, recoveryKey: bench.recoveryKey(), passphrase: newPassphrase
         ).wallet
         #expect(try wallet.signer("hot") == key.publicKey)
         #expect(try wallet.vault.machines.enclaveKeys().map(\.kind).sorted() == ["recovery", "software"])
@@ -87,7 +87,7 @@ struct LifecycleTests {
             }?.code == .damaged)
         try bench.reopen().signer("hot")
         let report = try Vault.recover(
-            folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: newPassphrase)
+            folder: bench.folder, recoveryKey: bench.recoveryKey(), passphrase: newPassphrase)
         #expect(report.remarks.count == 1 && report.remarks[0].contains("cold@1"))
         try report.wallet.signer("hot")
     }
@@ -117,7 +117,7 @@ struct LifecycleTests {
         #expect(try bench.wallet.vault.verify().problems == [])
         #expect(failure { try bench.wallet.backUp(to: bench.temporary["backup"]) }?.code == .exists)
 
-        #expect(try Vault.verifyBackup(bench.temporary["backup"], recoveryFile: bench.recoveryFile).keyCount == 3)
+        #expect(try Vault.verifyBackup(bench.temporary["backup"], recoveryKey: bench.recoveryKey()).keyCount == 3)
         let restored = try restore(bench, "backup")
         #expect(try restored.keys() == keys && restored.id == bench.wallet.id)
         #expect(try restored.signer("hot@1") == bench.wallet.key("hot@1").publicKey)
@@ -163,13 +163,13 @@ struct LifecycleTests {
     @Test func `another wallet's recovery file restores nothing`() throws {
         let (bench, other) = (try Bench(keys: ["hot"]), try Bench())
         try bench.wallet.backUp(to: other.temporary["backup"])
-        #expect(failure { try restore(other, "backup") }?.message.hasSuffix("is not this wallet's") == true)
+        #expect(failure { try restore(other, "backup") }?.message.hasSuffix("does not open this backup") == true)
         #expect(try Path.status(of: other.temporary["restored"]) == nil)
     }
 
     private func restore(_ bench: Bench, _ file: String) throws -> Wallet {
         try Vault.restore(
-            bench.temporary[file], recoveryFile: bench.recoveryFile, folder: bench.temporary["restored"],
+            bench.temporary[file], recoveryKey: bench.recoveryKey(), folder: bench.temporary["restored"],
             passphrase: newPassphrase,
             options: WalletOptions(kdfCost: .low)
         ).wallet

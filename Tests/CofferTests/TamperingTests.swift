@@ -213,7 +213,7 @@ struct TamperingTests {
         #expect(error?.code == .damaged && error?.message.contains("newer Coffer") == true)
         #expect(
             failure {
-                try Vault.recover(folder: bench.folder, recoveryFile: bench.recoveryFile, passphrase: Bench.passphrase)
+                try Vault.recover(folder: bench.folder, recoveryKey: bench.recoveryKey(), passphrase: Bench.passphrase)
             } == error)
         #expect(try File(path: path).readAll(limit: .json) == machine.bytes)
     }

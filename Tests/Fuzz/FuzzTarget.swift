@@ -19,7 +19,8 @@ var fuzzTargets: [any FuzzTarget.Type] {
         WalletFileTarget.self, KeySearchTarget.self,
         JSONTarget.self, RLPTarget.self, TransactionTarget.self, TypedDataTarget.self, PSBTTarget.self,
         DescriptorTarget.self, AddressTarget.self, KeyFileTarget.self, KeyTableTarget.self, EnvelopeTarget.self,
-        BackupTarget.self, PasskeyTarget.self, PolicyTarget.self, SSHTarget.self, StatementTarget.self, ABITarget.self,
+        BackupTarget.self, ShareTarget.self, PasskeyTarget.self, PolicyTarget.self, SSHTarget.self,
+        StatementTarget.self, ABITarget.self,
     ]
 }
 

@@ -2,14 +2,16 @@ import Coffer
 import CofferSystem
 import CofferTestSupport
 
+@testable import CofferVault
+
 /// The backup and recovery file of a real wallet with every kind of item, made once for a folder.
 struct SampleWallet {
-    let recoveryFile: String
+    let recoveryKey: RecoveryKey
     let backup: [UInt8]
 
     init(folder: String) throws {
         let backupFile = Path.join(folder, "backup.json")
-        recoveryFile = Path.join(folder, "recovery.pem")
+        let recoveryFile = Path.join(folder, "recovery.pem")
         if try Path.status(of: backupFile) == nil {
             let temporary = try TemporaryFolder()
             defer { withExtendedLifetime(temporary) {} }
@@ -20,6 +22,15 @@ struct SampleWallet {
             try wallet.backUp(to: backupFile)
         }
         backup = try File(path: backupFile).readAll(limit: .json)
+        recoveryKey = try RecoveryKey(files: [recoveryFile])
+    }
+
+    /// The backup's items, decrypted as docs/format.md says.
+    func items() throws -> [JSON] {
+        let backup = try JSON(parsing: backup)
+        let wrapped = try backup.field("keys").map { try $0.base64() }[0]
+        let key = try SymmetricKey(SecretBytes(copying: recoveryKey.key.decrypt(wrapped)))
+        return try backup.field("items").map { try JSON(parsing: key?.open($0.base64()) ?? []) }
     }
 
     private static func fill(_ wallet: Wallet) throws {

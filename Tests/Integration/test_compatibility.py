@@ -194,8 +194,10 @@ def test_a_newer_format_is_refused_and_left_untouched(wallet, name):
         files = {path: data for path in wallet.home.rglob("*") if path.is_file() and (data := path.read_bytes())}
         if name not in ITEMS:
             return files
-        # A backup or a rotation writes the manifest before it meets any other item.
-        return files.keys(), formats.sql(wallet, "SELECT * FROM item WHERE account != 'manifest'")
+        # A backup or a rotation writes the manifest before it meets any other item, and may pin the journal.
+        return files.keys() - {wallet.path / "journal.pin"}, formats.sql(
+            wallet, "SELECT * FROM item WHERE account != 'manifest'"
+        )
 
     renew, commands = NEWER_FORMATS[name]
     renew(wallet)

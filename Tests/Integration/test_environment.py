@@ -291,8 +291,7 @@ def test_many_commands_beside_a_busy_service_all_work(wallet, serve):
         wallet.run("key", "rotate", name)
         wallet.run("key", "disable", f"{name}@1")
         wallet.run("key", "delete", f"{name}@1", "--confirm", f"{name}@1", "--no-backup")
-        while (backup := wallet.run("backup", f"{name}.json", code=None)).code:
-            assert "keys were rotated or deleted while the backup was being written" in backup.stderr
+        wallet.run("backup", f"{name}.json")
         wallet.run("verify", "--backup", f"{name}.json", "--recovery-file", wallet.recovery_file)
         wallet.run("verify")
         return wallet.run("btc", "address", "seed", "--next").text

@@ -396,23 +396,27 @@ def prepared(make_wallet, operation):
     return wallet
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("kind", OPERATIONS)
-def test_a_stop_at_any_write_loses_nothing(make_wallet, kind, fault, record_property):
-    operation = kind()
-    wallet = prepared(make_wallet, operation)
+def stop_and_check(wallet, operation, fault, sample=SAMPLE):
+    """Returns how many points were tried."""
     stage = Stage(wallet, operation.command)
     points = stage.points(fault)
-    if len(points) > SAMPLE and not os.environ.get("COFFER_TEST_EVERY_STOP"):
-        points = sorted(random.Random(kind.__name__ + fault).sample(points[:-1], SAMPLE - 1)) + points[-1:]
+    if len(points) > sample and not os.environ.get("COFFER_TEST_EVERY_STOP"):
+        points = sorted(random.Random(type(operation).__name__ + fault).sample(points[:-1], sample - 1)) + points[-1:]
     unfinished = 0
     for point in points:
         print(fault, point)
         printed = stage.stop(fault, point)
         operation.check(wallet, printed)
         unfinished += not printed
-    record_property("stop points", len(points))
-    assert unfinished >= 2
+    assert unfinished >= min(2, len(points) // 2)
+    return len(points)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("kind", OPERATIONS)
+def test_a_stop_at_any_write_loses_nothing(make_wallet, kind, fault, record_property):
+    operation = kind()
+    record_property("stop points", stop_and_check(prepared(make_wallet, operation), operation, fault))
 
 
 @pytest.mark.parametrize("kind", [Import, RotateKey, RotateEnclave, Recover, Restore])

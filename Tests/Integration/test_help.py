@@ -36,7 +36,7 @@ def test_the_man_page_renders_without_warnings_and_has_every_command(coffer, com
     groff = ["groff", "-man", "-Tutf8", "-ww", "-P-cbou", "-rLL=200n"]
     page = subprocess.run(groff, input=coffer.run("manual").text, capture_output=True, text=True, check=True)
     assert page.stderr == ""
-    for text in [*(f"coffer {name} " for name in commands), "--recovery-out FILE", "COFFER_WALLET", "7 (damaged)"]:
+    for text in [*(f"coffer {name} " for name in commands), "--recovery-out PATH", "COFFER_WALLET", "7 (damaged)"]:
         assert text in page.stdout
 
 

@@ -7,16 +7,17 @@ import pytest
 
 from support import BINARY, REPOSITORY
 from support.command import TIMEOUT_SECONDS
+from support.postgres import Cluster, uri
 
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("Examples/**/README.md")]
 SEPARATOR = "<<next command>>"
 SECRET_FILES = ["*passphrase", "password*", "*.token", "recovery*", "key.txt", "keys.csv", "words.txt", "extra.txt"]
 
 
-def steps(page):
+def steps(page, language="console"):
     """Each `$ command` of the page's console blocks, with the lines shown after it."""
     found = []
-    for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.S | re.M):
+    for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M):
         lines = iter(block.splitlines())
         for line in lines:
             if not line.startswith("$ "):
@@ -52,7 +53,20 @@ def name(page):
 
 @pytest.mark.parametrize("page", [page for page in sorted(PAGES) if steps(page)], ids=name)
 def test_the_commands_of_a_page_run_as_written(coffer, page):
-    script = "".join(f"{command}\necho '{SEPARATOR}'\n" for command, _ in steps(page))
+    run_as_written(coffer, steps(page))
+
+
+def test_the_runbooks_drill_on_postgresql_runs_as_written(coffer, request):
+    database = Cluster()
+    request.addfinalizer(database.close)
+    coffer.env["DATABASE"] = uri(database)
+    drill = steps(REPOSITORY / "docs" / "runbook.md", "console postgres")
+    assert len(drill) > 5
+    run_as_written(coffer, drill)
+
+
+def run_as_written(coffer, commands):
+    script = "".join(f"{command}\necho '{SEPARATOR}'\n" for command, _ in commands)
     path = f"{BINARY.parent}:{coffer.env['PATH']}"
     environment = coffer.environment({"PATH": path, "TMPDIR": str(coffer.home)})
     with (coffer.home.parent / f"{coffer.home.name}.log").open("w+") as log:
@@ -63,7 +77,7 @@ def test_the_commands_of_a_page_run_as_written(coffer, page):
         )
         log.seek(0)
         outputs = log.read().split(SEPARATOR + "\n")[:-1]
-    for (command, shown), output in zip(steps(page), outputs, strict=True):
+    for (command, shown), output in zip(commands, outputs, strict=True):
         assert matches(shown, output), f"$ {command}\n{output}"
     secrets = [path for pattern in SECRET_FILES for path in coffer.home.glob(pattern)]
     assert [path.name for path in secrets if path.stat().st_mode & 0o077] == []

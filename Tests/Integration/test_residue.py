@@ -15,8 +15,9 @@ from embit import bip32
 from eth_account import Account
 from eth_utils import keccak
 from mnemonic import Mnemonic
+from shamir_mnemonic import Share, cipher
 
-from support import bitcoin, cases, formats, residue
+from support import bitcoin, cases, formats, residue, shares
 from support.residue import Probe, envelope_secrets, found, split, stopped_before_output
 from support.server import call, grant, rule
 
@@ -240,6 +241,33 @@ def test_init_leaves_no_recovery_key(make_wallet):
     with stopped_before_output(wallet, "init", "--kdf-cost", "low", "--recovery-out", wallet.recovery_file) as process:
         scalar = formats.recovery_key(wallet).private_numbers().private_value.to_bytes(32, "big")
         assert found(process.pid, {"recovery key": scalar, "PEM": wallet.recovery_file.read_bytes()[80:128]}) == []
+
+
+def share_secrets(files):
+    """The recovery key, what SLIP-39's cipher makes of it, and each share's value and words."""
+    key, first = shares.scalar(shares.combined(files[:2])), Share.from_mnemonic(" ".join(shares.words(files[0])))
+    secrets = {"key": key, "encrypted key": cipher.encrypt(key, b"", first.iteration_exponent, first.identifier, True)}
+    for path in files:
+        secrets[f"value of {path.name}"] = Share.from_mnemonic(" ".join(shares.words(path))).value
+        secrets[f"words of {path.name}"] = " ".join(shares.words(path)[6:12]).encode()[:32]
+    return secrets
+
+
+def test_no_share_is_left_by_making_checking_or_combining_them(make_wallet):
+    wallet = make_wallet(init=False)
+    files = shares.share_files(wallet.home / "shares", 1, 2, 3)
+    rehearse = ("verify", "--backup", "backup.json")
+    for command in [
+        ("init", "--kdf-cost", "low", "--recovery-out", "shares", "--recovery-shares", "2-of-3"),
+        ("recovery", "check", files[0]),
+        ("recovery", "check", "mistyped.txt"),
+        (*rehearse, *shares.as_options(files)),
+        (*rehearse, *shares.as_options(files[:1])),
+    ]:
+        with stopped_before_output(wallet, *command) as process:
+            assert found(process.pid, share_secrets(files)) == [], command
+        wallet.file("mistyped.txt", files[0].read_text() + " academic")
+        wallet.run("backup", "backup.json", code=None)
 
 
 def test_a_crash_inside_a_session_prints_no_secret_and_leaves_no_core(wallet):

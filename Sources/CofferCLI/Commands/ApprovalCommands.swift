@@ -110,7 +110,7 @@ extension Command {
                 throw call.command.misuse(
                     "the recovery key is never sent to a service", hint: "run this on the wallet's machine")
             }
-            try call.wallet().engine.setQuorum(quorum, byRecoveryFile: call.value(.recoveryFile))
+            try call.wallet().engine.setQuorum(quorum, by: call.recoveryKey())
         } else {
             _ = try call.change(.setQuorum, ["quorum": .integer(quorum)])
         }

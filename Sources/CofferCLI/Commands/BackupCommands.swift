@@ -1,22 +1,43 @@
 import Coffer
 
 extension Command {
-    private static let newBackup: Parameter = .argument("FILE", "A new file")
+    private static let newBackup: Parameter = .argument("FILE", "A new file").optional
+    private static let keepIn: Parameter = .option(
+        "--keep-in", "DIR", "Keep a backup current in this folder from now on; `none` stops that")
     private static let skipDamaged: Parameter = .flag("--skip-damaged", "Leave out what fails its check, and list it")
-    private static let oldBackup: Parameter = .input("The backup")
+    private static let oldBackup: Parameter = .input("The backup, or the folder in which one is kept")
 
     static let backup: Command = Command(
         "backup", summary: "Write a backup that only the recovery key opens",
         details: """
-            Holds the keys, still wrapped, with their address ranges, the descriptors and the policy. It holds no
-            clients, users or journal. Keep it apart from the recovery file.
+            Holds the keys, still wrapped, with their address ranges, the descriptors, the policy, its lists and what its
+            limits have counted, all encrypted to the recovery key. It holds no clients and no journal, and users only for
+            a restore to list. Keep it apart from the recovery file.
+
+            With --keep-in, each new key is durable in that folder before its address is shown, and all else follows
+            soon after. While the folder is away no key can be made, and signing goes on.
             """,
-        parameters: [newBackup, skipDamaged], example: "coffer backup backup.json"
+        parameters: [newBackup, keepIn, skipDamaged], exclusive: [[keepIn, skipDamaged]],
+        example: """
+            coffer backup backup.json
+            coffer backup --keep-in /mnt/backups/coffer
+            """
     ) { call in
-        let path = try call.newFile(newBackup) ?? call.value(newBackup)
-        let backup = try call.wallet().backUp(
-            to: path, skippingDamage: call.has(skipDamaged), progress: call.output.progress("Backing up"))
-        call.output.print("Backed up \(backup.keyCount.counted("key")) to \(path.printable)", json: backup.json)
+        guard call.has(newBackup) != call.has(keepIn) else {
+            throw call.command.misuse("`coffer backup` needs either FILE or --keep-in DIR")
+        }
+        let path = try call.newFile(newBackup) ?? call.newFile(keepIn) ?? ""
+        let (wallet, progress) = (try call.wallet(), call.output.progress("Backing up"))
+        let made =
+            try call.has(keepIn)
+            ? wallet.keepBackup(in: path == "none" ? nil : path, progress: progress)
+            : wallet.backUp(to: path, skippingDamage: call.has(skipDamaged), progress: progress)
+        guard let backup = made else {
+            return call.output.print("This machine keeps no backup current now", json: ["folder": .null])
+        }
+        var (text, json) = ("Backed up \(backup.keyCount.counted("key")) to \(path.printable)", backup.json)
+        if call.has(keepIn) { (text, json["folder"]) = (text + ", where it is kept current", .string(path)) }
+        call.output.print(text, json: json)
         for damage in backup.skipped { call.output.warn("left out: \(damage.message)") }
         if let failure = backup.recordingFailure?.inCommandWords {
             call.output.warn("the backup is whole, but the wallet could not record it: \(failure)")
@@ -41,12 +62,14 @@ extension Command {
         let (folder, options) = (try call.walletFolder(), try call.walletOptions())
         let skipped = try call.integer(skipAddresses, in: 0...Int(Int32.max))
         let report = try Vault.restore(
-            call[oldBackup] ?? "-", recoveryFile: call.value(.recoveryFile), folder: folder,
+            call[oldBackup] ?? "-", recoveryKey: call.recoveryKey(), folder: folder,
             passphrase: call.newPassphrase, options: options, skippingAddresses: skipped,
             progress: call.output.progress("Restoring"))
         let status = try report.vault.status()
         var json = status.json
         json["lostP256Keys"] = .strings(report.backup.lostNamedKeys)
+        json["formerUsers"] = .array(report.formerUsers.map(\.json))
+        json["formerQuorum"] = .integer(report.formerQuorum)
         call.output.print(
             "Restored the wallet \(status.walletID) in \(folder.printable), with \(status.keyCount.counted("key"))",
             json: json)
@@ -59,8 +82,9 @@ extension Command {
             )
         }
         call.output.remark(
-            "a backup holds no clients, users, quorum or journal: add the clients and users again; limits count what was spent up to the backup"
+            "a backup holds no clients and no journal: add the clients again; limits count what was spent up to the backup"
         )
+        call.output.warnOfFormerUsers(in: report)
         call.output.remark("put the recovery file back offline")
     }
 
@@ -118,8 +142,9 @@ extension Command {
         parameters: [.recoveryFile.required, .newEnclave], example: "coffer recover --recovery-file recovery.pem"
     ) { call in
         let report = try Vault.recover(
-            folder: call.walletFolder(), recoveryFile: call.value(.recoveryFile), passphrase: call.newPassphrase,
+            folder: call.walletFolder(), recoveryKey: call.recoveryKey(), passphrase: call.newPassphrase,
             to: call.parsed(.newEnclave, by: EnclaveSpec.init), progress: call.output.progress("Rewrapping"))
+        call.openWallet = Wallet(report.vault)
         var json = report.enclaveKey.json
         json["lostP256Keys"] = .strings(report.lostNamedKeys)
         json["unreachableP256Keys"] = .strings(report.unreachableNamedKeys)
@@ -129,6 +154,24 @@ extension Command {
 }
 
 extension Output {
+    func remarkOnBackup(of key: String, in wallet: Wallet) throws {
+        guard try wallet.vault.records.directory.machine().backupFolder == nil else { return }
+        remark("no backup holds \(key): run `coffer backup FILE` before funds arrive")
+    }
+
+    fileprivate func warnOfFormerUsers(in report: RestoreReport) {
+        guard !report.formerUsers.isEmpty else { return }
+        warn(
+            "a restore brings back no user, since any may have been removed after the backup; add those who still belong:"
+        )
+        for user in report.formerUsers {
+            log("  \(user.name), \(user.role.rawValue)")
+            for case .ssh(let key) in user.keys { log("    \(key)") }
+        }
+        guard report.formerQuorum > 0 else { return }
+        warn("the operator needs nobody's approval until you run `coffer quorum set \(report.formerQuorum)` again")
+    }
+
     func warnOfLostNamedKeys(in backup: BackupSummary) {
         guard !backup.lostNamedKeys.isEmpty else { return }
         warn("P-256 keys in hardware cannot move, so these are lost in a restore: \(backup.lostNamedKeys.listed())")

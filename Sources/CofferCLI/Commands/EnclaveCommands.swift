@@ -29,7 +29,9 @@ extension Command {
             """,
         parameters: [
             .newEnclave, newPassphraseFile, askNewPassphrase,
-            .recoveryOut.described(as: "Replace the recovery key too, and write the new one to this new file"),
+            .recoveryOut.described(
+                as: "Replace the recovery key too, and write it to this new file or folder of shares"),
+            .recoveryShares,
         ],
         exclusive: [[newPassphraseFile, askNewPassphrase]],
         example: """
@@ -37,26 +39,30 @@ extension Command {
             coffer enclave rotate --to tpm:device:/dev/tpmrm0
             """
     ) { call in
-        let recoveryFile = try call.newFile(.recoveryOut)
+        let (recoveryFile, shares) = try (call.newFile(.recoveryOut), call.shareScheme())
         let enclave = try call.parsed(.newEnclave, by: EnclaveSpec.init)
         let report = try Vault.rotateEnclaveKey(
             folder: call.walletFolder(), passphrase: call.passphrase,
             to: enclave,
             newPassphrase: call.has(askNewPassphrase) ? .typedTwice : call.passphrase(inFile: newPassphraseFile),
-            recoveryFile: recoveryFile, progress: call.output.progress("Rewrapping")
+            recoveryFile: recoveryFile, shares: shares, progress: call.output.progress("Rewrapping")
         ) { vault in
             // A new passphrase gives nobody more. A recovery key does, and so may an enclave that keys can be copied from.
             guard recoveryFile != nil || enclave != nil else { return }
             let action: JournalAction = recoveryFile == nil ? .enclaveRotate : .recoveryReplace
-            let terms = JSON.members(["newEnclave": enclave.map { .string($0.description) }])
+            let terms = JSON.members([
+                "newEnclave": enclave.map { .string($0.description) },
+                "recoveryShares": shares.map { .string($0.description) },
+            ])
             try Engine(vault).authorizeChange(action.granting(terms), as: .operator)
         }
+        call.openWallet = Wallet(report.vault)
         call.output.print(report, json: report.enclaveKey.json)
         if call.has(askNewPassphrase) || call.has(newPassphraseFile) {
             call.output.remark("only the new passphrase opens the wallet now: update every passphrase file")
         }
         if let recoveryFile {
-            call.output.remarkOnRecoveryFile(recoveryFile)
+            call.output.remarkOnRecoveryFile(recoveryFile, shares: shares)
             call.output.remark("earlier backups open only with the old recovery file: make a new backup now")
         }
     }

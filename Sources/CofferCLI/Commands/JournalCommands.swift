@@ -35,6 +35,7 @@ extension Command {
         let (limit, isCSV) = try (call.integer(mostEntries, in: 1...Int.max) ?? .max, call.wantsCSV())
         func forEachEntry(_ body: (JSON) throws -> Void) throws {
             guard let service = try call.service() else {
+                try call.warnOfArchive(reachedFrom: query.since)
                 return try call.wallet().vault.journal.forEachEntry(matching: query, atMost: limit) {
                     try body($0.json)
                 }
@@ -86,7 +87,18 @@ extension Command {
     ) { call in
         let saved = try call.parsed(savedHead, by: JournalHead.init)
         let head = try call.wallet().verifyJournal(through: saved, progress: call.output.progress("Verifying"))
-        call.output.print("The journal is sound: \(head.sequence.counted("entry", "entries")) checked", json: head.json)
+        let archived = try call.wallet().vault.journal.reader.start().sequence
+        var json = head.json
+        json["archived"] = .integer(archived)
+        let checked = (head.sequence - archived).counted("entry", "entries")
+        call.output.print(
+            "The journal is sound: \(checked) checked"
+                + (archived == 0 ? "" : ", after \(archived) that were archived"),
+            json: json)
+        if let saved, (1..<max(1, archived)).contains(saved.sequence) {
+            call.output.warn(
+                "the saved head was archived, so it was not compared: look for its MAC in that archive's file")
+        }
     }
 }
 

@@ -39,7 +39,7 @@ extension Command {
         } else {
             call.output.print(try wallet.makeKey(named: name, kind: kind, isExportable: isExportable))
         }
-        call.output.remark("no backup holds a new key: run `coffer backup FILE` before funds arrive")
+        try call.output.remarkOnBackup(of: "a new key", in: wallet)
     }
 
     static let keyList: Command = Command(
@@ -84,7 +84,7 @@ extension Command {
         let old = try wallet.key(name)
         call.output.print(try wallet.rotateKey(named: name))
         call.output.warn("funds do not move by themselves: sweep them from \(old.reference), then disable it")
-        call.output.remark("no backup holds the new version: run `coffer backup FILE` before funds arrive")
+        try call.output.remarkOnBackup(of: "the new version", in: wallet)
     }
 }
 

@@ -5,32 +5,40 @@ extension Command {
     private static let noRecovery: Parameter = .flag(
         "--no-recovery", "Make no recovery key: a lost passphrase or enclave then loses every key")
     private static let backupToVerify: Parameter = .option(
-        "--backup", "FILE", "Rehearse a restore of this backup instead; it needs no wallet and writes nothing")
+        "--backup", "PATH",
+        "Rehearse a restore of this file or kept folder instead; it needs no wallet and writes nothing")
 
     static let initialize: Command = Command(
         "init", summary: "Make a wallet",
         details: """
             Makes an enclave key that will wrap every key of the wallet, and a recovery key that wraps them too. The
             recovery file is the only way back from a lost passphrase or a dead machine, and the only secret that Coffer
-            writes in the clear: keep it offline.
+            writes in the clear: keep it offline. With --recovery-shares no file holds the whole key: each share is a
+            page to print.
             """,
-        parameters: [.recoveryOut, noRecovery, .enclave, .keychain, .kdfCost], exclusive: [[.recoveryOut, noRecovery]],
-        example: "coffer init --recovery-out /media/stick/recovery.pem"
+        parameters: [.recoveryOut, .recoveryShares, noRecovery, .enclave, .keychain, .kdfCost],
+        exclusive: [[.recoveryOut, noRecovery]],
+        example: """
+            coffer init --recovery-out /media/stick/recovery.pem
+            coffer init --recovery-out /dev/shm/shares --recovery-shares 3-of-5
+            """
     ) { call in
-        let recoveryFile = try call.newFile(.recoveryOut)
+        let (recoveryFile, shares) = try (call.newFile(.recoveryOut), call.shareScheme())
         guard recoveryFile != nil || call.has(noRecovery) else {
             throw call.command.misuse(
                 "`coffer init` needs --recovery-out FILE",
                 hint: "name a new file for the recovery key, or give --no-recovery to do without backups")
         }
         let (folder, options) = (try call.walletFolder(), try call.walletOptions())
-        let wallet = try Wallet.create(
-            folder: folder, passphrase: call.newPassphrase, recoveryFile: recoveryFile, options: options)
+        let wallet = try Wallet(
+            .create(
+                in: WalletDirectory(folder: folder), passphrase: call.newPassphrase, recoveryFile: recoveryFile,
+                shares: shares, options: options))
         try call.output.print("Made the wallet \(wallet.id) in \(folder.printable)", json: wallet.vault.status().json)
         call.output.warn(of: wallet.vault)
         call.output.warnIfLow(options.kdfCost)
         if let recoveryFile {
-            call.output.remarkOnRecoveryFile(recoveryFile)
+            call.output.remarkOnRecoveryFile(recoveryFile, shares: shares)
         } else {
             call.output.warn(
                 "with no recovery key there can be no backup, and a lost passphrase or enclave loses every key")
@@ -58,7 +66,11 @@ extension Command {
                 "Frozen", "since \(freeze.cell("since")), by \(freeze["by"]?.string ?? "the operator")\(reason)",
             ])
         }
+        if let folder = status["keptBackup"]?["folder"]?.string { rows.append(["Kept in", folder]) }
         call.output.print(Columns.text(rows), json: status)
+        if let problem = status["keptBackup"]?["problem"]?.string {
+            call.output.warn("the backup is not kept: \(problem)")
+        }
         call.output.warnIfLow(KDFCost(rawValue: status.cell("kdfCost")) ?? .standard)
         if status["rotating"] == true {
             call.output.warn(
@@ -69,7 +81,9 @@ extension Command {
     static let verify: Command = Command(
         "verify", summary: "Check the wallet, or a backup",
         details: "Checks every item and the journal, and opens every key. Exit 7 comes with a list of what is wrong.",
-        parameters: [backupToVerify, .recoveryFile.described(as: "The recovery key that opens the backup")],
+        parameters: [
+            backupToVerify, .recoveryFile.described(as: "The recovery key that opens the backup, or each share of it"),
+        ],
         example: """
             coffer verify
             coffer verify --backup backup.json --recovery-file recovery.pem
@@ -78,7 +92,7 @@ extension Command {
         let progress = call.output.progress("Verifying")
         if call.has(backupToVerify) || call.has(.recoveryFile) {
             let backup = try Vault.verifyBackup(
-                call.value(backupToVerify), recoveryFile: call.value(.recoveryFile), progress: progress)
+                call.value(backupToVerify), recoveryKey: call.recoveryKey(), progress: progress)
             call.output.warnOfLostNamedKeys(in: backup)
             return call.output.print(
                 "The backup of the wallet \(backup.walletID) is sound: \(backup.keyCount.counted("key")) opened",

@@ -12,8 +12,13 @@ extension Parameter {
     static let kdfCost: Parameter = .option(
         "--kdf-cost", "COST", "What a guess at the passphrase costs; low is for tests",
         choices: KDFCost.allCases.map(\.rawValue))
-    static let recoveryOut: Parameter = .option("--recovery-out", "FILE", "Write a recovery key to this new file")
-    static let recoveryFile: Parameter = .option("--recovery-file", "FILE", "The wallet's recovery key")
+    static let recoveryOut: Parameter = .option(
+        "--recovery-out", "PATH", "Write a recovery key to this new file, or its shares into this folder")
+    static let recoveryShares: Parameter = .option(
+        "--recovery-shares", "M-of-N", "Split the recovery key into N shares, of which M bring it back")
+    static let recoveryFile: Parameter = .option(
+        "--recovery-file", "FILE", "The wallet's recovery key, or one of its shares: give it once for each"
+    ).repeating
 }
 
 extension Invocation {
@@ -22,6 +27,19 @@ extension Invocation {
             enclave: try parsed(.enclave, by: EnclaveSpec.init),
             keychain: try parsed(.keychain, by: KeychainSpec.init),
             kdfCost: self[.kdfCost].flatMap(KDFCost.init) ?? .standard)
+    }
+
+    /// The key in the files that --recovery-file names: a whole one, or enough shares.
+    func recoveryKey() throws -> RecoveryKey {
+        _ = try value(.recoveryFile)
+        return try RecoveryKey(files: all(.recoveryFile))
+    }
+
+    func shareScheme() throws -> ShareScheme? {
+        guard has(.recoveryOut) || !has(.recoveryShares) else {
+            throw command.misuse("--recovery-shares needs --recovery-out", hint: "name a folder for the shares")
+        }
+        return try parsed(.recoveryShares, by: ShareScheme.init(parsing:))
     }
 
     /// A path for a file that Coffer makes, which must never be standard output.
@@ -51,7 +69,14 @@ extension Output {
         }
     }
 
-    func remarkOnRecoveryFile(_ path: String) {
+    func remarkOnRecoveryFile(_ path: String, shares: ShareScheme?) {
+        if let shares {
+            return remark(
+                """
+                print the \(shares.count) shares in \(path), give each to another keeper, and erase the files: \
+                with a backup, any \(shares.threshold) open every key
+                """)
+        }
         remark(
             "move \(path) offline: with a backup it opens every key, and it is the only way back from a lost passphrase"
         )

@@ -25,6 +25,15 @@ extension Invocation {
         }
     }
 
+    /// Brings the kept backup up to date with what the command has changed. The result stands if that fails.
+    func updateKeptBackup() {
+        do {
+            try openWallet?.vault.keeper.finish()
+        } catch {
+            output.warn("the kept backup lacks this change until its folder is back: \(CofferError(error).message)")
+        }
+    }
+
     func walletFolder() throws -> String {
         if let folder = self[.wallet] ?? environmentValue("COFFER_WALLET") { return folder }
         // Someone who has named a service does not mean whatever wallet happens to lie in the default folder.

@@ -28,7 +28,7 @@ final class Invocation {
 
     func has(_ parameter: Parameter) -> Bool { values[parameter.name] != nil }
 
-    /// All values of a repeating argument.
+    /// All values of a repeating argument or option.
     func all(_ parameter: Parameter) -> [String] { values[parameter.name] ?? [] }
 
     /// The value, or a usage error.

@@ -27,7 +27,7 @@ struct Parameter: Sendable {
 
     var required: Parameter { changing { $0.isRequired = true } }
     var optional: Parameter { changing { $0.isRequired = false } }
-    /// For a command's last argument, which then takes all that remain.
+    /// For an option that may be given again, or a command's last argument, which then takes all that remain.
     var repeating: Parameter { changing { $0.repeats = true } }
 
     /// The same parameter, with help that fits one command.

@@ -108,7 +108,9 @@ extension CommandTable {
             guard let option = (command.options + Parameter.common).first(where: { $0.name == name }) else {
                 throw unknownOption(name, of: command)
             }
-            guard values[name] == nil else { throw command.misuse("\(name) is given twice", hint: "give it once") }
+            guard values[name] == nil || option.repeats else {
+                throw command.misuse("\(name) is given twice", hint: "give it once")
+            }
             guard option.takesValue || value == nil else {
                 throw command.misuse("\(name) takes no value", hint: "write \(name) alone, or leave it out")
             }
@@ -116,7 +118,7 @@ extension CommandTable {
             guard !option.takesValue || value?.isEmpty == false else {
                 throw command.misuse("\(name) needs a value", hint: "write \(option.spelling)")
             }
-            values[name] = [value ?? ""]
+            values[name, default: []].append(value ?? "")
         }
         return values
     }

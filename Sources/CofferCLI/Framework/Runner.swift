@@ -68,6 +68,7 @@ extension CommandTable {
             if let seconds = try call.integer(.deviceTimeout, in: 1...3600) {
                 EnclaveSpec.deviceTimeout = .seconds(seconds)
             }
+            defer { call.updateKeptBackup() }
             try command.body(call)
         case .help(let words):
             output.print(

@@ -33,9 +33,9 @@ extension Engine {
     }
 
     /// The way out of a lock-out. The recovery key opens every key anyway, so it needs nobody's approval.
-    package func setQuorum(_ quorum: Int, byRecoveryFile path: String) throws {
-        let id = try vault.requireRecoveryKey(inFile: path)
-        let details: JSON = ["quorum": .integer(quorum), "recoveryKey": .string(id)]
+    package func setQuorum(_ quorum: Int, by recoveryKey: RecoveryKey) throws {
+        try vault.requireRecoveryKey(recoveryKey)
+        let details: JSON = ["quorum": .integer(quorum), "recoveryKey": .string(recoveryKey.id)]
         try vault.journal.grant(.quorumSet, by: .operator, details: details, SetQuorumRequest(quorum).set)
     }
 }

@@ -10,6 +10,18 @@ final class Baselines: Sendable {
         var ledger: Ledger = Ledger()
         /// No entry after the ledger's has an earlier clock.
         var nextClock: Int = .min
+
+        /// Moves past the archives that have left the window whole, and returns false if the window begins inside one.
+        /// All of that archive then counts, since its entries can no longer be read.
+        mutating func passArchives(endingBy cutoff: Int, in journal: CheckedJournal) throws -> Bool {
+            guard let newest = try journal.newestArchive(), newest.range.through.sequence > ledger.head.sequence else {
+                return true
+            }
+            let passed = try (newest.clock <= cutoff ? [newest] : journal.archives())
+                .filter { $0.clock <= cutoff && $0.range.through.sequence > ledger.head.sequence }
+            try passed.max { $0.clock < $1.clock }?.restore(&ledger)
+            return newest.clock <= cutoff
+        }
     }
 
     private let byWindow: Lock<[Int: Baseline]> = Lock([:])
@@ -25,13 +37,16 @@ final class Baselines: Sendable {
     {
         let cutoff = now - window.milliseconds
         var baseline = byWindow.withLock { $0[window.seconds] } ?? Baseline()
-        let (start, end) = (baseline.ledger.head.sequence, tip.head.sequence)
-        guard baseline.nextClock <= cutoff, start < end else { return baseline.ledger }
+        guard baseline.nextClock <= cutoff, baseline.ledger.head.sequence < tip.head.sequence else {
+            return baseline.ledger
+        }
         if tip.clock <= cutoff {
             baseline = Baseline(ledger: ledger, nextClock: tip.clock)
-        } else {
+        } else if try baseline.passArchives(endingBy: cutoff, in: journal) {
             // Entries of one commit share their clock, so `newer` also shows that `older` was committed.
-            let (older, newer) = try journal.boundary(in: start...end) { $0.clock > cutoff }
+            let (older, newer) = try journal.boundary(in: baseline.ledger.head.sequence...tip.head.sequence) {
+                $0.clock > cutoff
+            }
             if let older { try baseline.ledger.advance(to: older.head, checkpoint: older.checkpoint, in: journal) }
             baseline.nextClock = newer.clock
         }

@@ -41,11 +41,10 @@ extension Limits {
                 generation: manifest.generation, time: time, entries: try drafts.map { try $0.stored() })
     }
 
-    /// The first entry that the limits may still read: the checkpoint before the longest window. Nil if there are no limits.
+    /// The first entry that the limits may still read: the first within the longest window. Nil if there are no limits.
     package func oldestNeeded(under policy: StoredPolicy) throws -> Int? {
         guard let longest = policy.windows.max(by: { $0.seconds < $1.seconds }) else { return nil }
-        let last = try currentSpending(under: policy).baseline(for: longest, exactly: true).head
-        return last == .empty ? 1 : max(1, try journal.reader.entry(at: last.sequence).checkpoint)
+        return try currentSpending(under: policy).baseline(for: longest, exactly: true).head.sequence + 1
     }
 
     /// Checks that the store's index has lost no charge to a window of `by` that still counts.
@@ -81,7 +80,9 @@ extension Limits {
     ) throws {
         let lengths = policy.budgets.filter { $0.limit.partition != nil }.map(\.limit.window)
         guard let longest = lengths.max(by: { $0.seconds < $1.seconds }) else { return }
-        try journal.reader.walk(after: spending.baseline(for: longest, exactly: true).head, to: spending.ledger.head) {
+        let (baseline, start) = try (spending.baseline(for: longest, exactly: true).head, journal.reader.start())
+        try journal.reader.walk(after: baseline.sequence < start.sequence ? start : baseline, to: spending.ledger.head)
+        {
             entry in
             try WindowCharge.all(in: entry).forEach(body)
         }

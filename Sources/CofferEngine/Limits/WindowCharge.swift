@@ -51,7 +51,7 @@ struct WindowCharge: Sendable {
         }
     }
 
-    /// What was charged after `cutoff`. With no journal to read, it may be too much.
+    /// What was charged after `cutoff`. With no journal to read, or one that was archived since then, it may be too much.
     func spent(after cutoff: Int, in journal: CheckedJournal?) throws -> UInt256 {
         own.total.increase(since: try search(in: journal) { $0.clock > cutoff }.older?.total ?? Total())
     }
@@ -69,8 +69,10 @@ struct WindowCharge: Sendable {
         var charge = self
         while true {
             let older = charge.links.first { !isNewer($0) }
-            guard let journal, let next = charge.links.last(where: isNewer) else { return (older, charge.own) }
-            guard let found = try Self.all(in: journal.entry(at: next.sequence), tagged: tag).first, found.own == next
+            guard let next = charge.links.last(where: isNewer),
+                let entry = try journal?.entryUnlessArchived(at: next.sequence)
+            else { return (older, charge.own) }
+            guard let found = try Self.all(in: entry, tagged: tag).first, found.own == next
             else {
                 throw CofferError.damaged("journal entry \(next.sequence) was replaced by another")
             }

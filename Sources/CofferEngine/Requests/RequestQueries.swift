@@ -145,7 +145,9 @@ extension Engine {
         while let before = end {
             let (records, last) = try vault.journal.reader.requests(in: .all(client: nil), before: before, limit: 1000)
             // A request that waited for approval got its key up to a lifetime after its first entry.
-            for record in records where record.idempotencyKey != nil {
+            // A payment whose hash reached nobody is kept as long, since it is the answer to a repeat.
+            for record in records
+            where record.idempotencyKey != nil || record.state == .final && record.send?.answer != .given {
                 let latest = record.created + (record.approval == nil ? 0 : IdempotencyKey.lifetime)
                 if latest > cutoff { oldest = min(oldest ?? .max, record.firstEntry) }
             }

@@ -86,7 +86,7 @@ struct JournalSearch {
         var head = previous == start.sequence ? start : try journal.entry(at: previous).head
         let rows = try journal.reader.rows(after: previous, limit: stretch.count)
         return try stretch.enumerated().map { offset, sequence in
-            guard offset < rows.count, rows[offset].sequence == sequence else { throw CheckedJournal.missing(sequence) }
+            guard offset < rows.count, rows[offset].sequence == sequence else { throw journal.missing(sequence) }
             let entry = try journal.entry(rows[offset])
             try entry.check(follows: head)
             head = entry.head

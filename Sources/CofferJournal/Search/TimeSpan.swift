@@ -1,5 +1,6 @@
 import CofferEncoding
 import CofferPolicy
+import CofferSystem
 
 #if canImport(Glibc)
     import Glibc
@@ -13,7 +14,7 @@ package struct TimeSpan: Equatable {
     package let milliseconds: ClosedRange<Int>
 
     /// Reads a day, an RFC 3339 time (with or without seconds and offset), or an age such as `24h`.
-    package init(parsing text: String, now: Int = time(nil) * 1000) throws {
+    package init(parsing text: String, now: Int = WallClock.milliseconds / 1000 * 1000) throws {
         let age = try? Period(parsing: text).milliseconds
         guard let span = age.map({ now - $0...now - $0 + 999 }) ?? Self.span(of: text.trimmed.uppercased()) else {
             throw CofferError(

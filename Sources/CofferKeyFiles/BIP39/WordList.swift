@@ -1,7 +1,7 @@
 import CofferEncoding
 import CofferSecrets
 
-/// One of BIP-39's lists of 2,048 words, in NFKD. The text is static data, cut into words when first needed.
+/// A list of BIP-39's or SLIP-39's words, in NFKD. The text is static data, cut into words when first needed.
 struct WordList: @unchecked Sendable {
     /// How freely a word may be written. In each list, each spelling still tells every word from the others.
     enum Spelling: CaseIterable {

@@ -5,6 +5,10 @@ import CofferStorage
 package enum ItemKind: String, Sendable, CaseIterable {
     case manifest, list, key, account, range, address, descriptor, p256, stored
 
+    package init?(service: String) {
+        self.init(rawValue: String(service.dropFirst("coffer.".count)))
+    }
+
     package var service: String { "coffer.\(rawValue)" }
 
     package func name(_ account: String) -> ItemName { ItemName(service: service, account: account) }

@@ -1,5 +1,12 @@
 import CofferEncoding
 import CofferStorage
+import CofferSystem
+
+/// Stands between a planned edit and the keychain.
+package protocol EditObserver: AnyObject, Sendable {
+    /// Returns what `write` returns, or false to have the edit planned again.
+    func write(_ edit: RecordStore.Edit, by write: () throws -> Bool) throws -> Bool
+}
 
 // Optimistic writes: a change is planned on a snapshot, and written only if all that it read is still the same.
 extension RecordStore {
@@ -7,6 +14,8 @@ extension RecordStore {
     package struct Edit {
         package var changes: [ItemChange] = []
         package var expectations: [Expectation] = []
+        /// Whether the changes hold a key that the wallet did not have, rather than only new envelopes.
+        package var addsKeys: Bool = false
         /// The newest manifest among the changes.
         fileprivate var pin: ManifestPin?
     }
@@ -29,7 +38,8 @@ extension RecordStore {
                 return (try plan(snapshot, &edit), edit)
             }
             if edit.changes.isEmpty { return value }
-            guard try keychain.write(edit.changes, expecting: edit.expectations) else { continue }
+            let write = { try self.keychain.write(edit.changes, expecting: edit.expectations) }
+            guard try observer.withLock({ $0.value })?.write(edit, by: write) ?? write() else { continue }
             if let pin = edit.pin { try directory.pin(pin) }
             return value
         }

@@ -1,11 +1,18 @@
 import CofferEncoding
 import CofferStorage
+import CofferSystem
 
 /// A wallet's items in its keychain. Nothing comes out unchecked, and nothing goes in past a manifest that has changed.
 package final class RecordStore: Sendable {
+    package struct Observer {
+        /// It is weak because the observer uses the store.
+        package weak var value: (any EditObserver)?
+    }
+
     package let keychain: any Keychain
     package let authentication: AuthenticationKey
     package let directory: WalletDirectory
+    package let observer: Lock<Observer> = Lock(Observer())
 
     private let manifests: ManifestCache
     private let checkedRecords: CheckedRecords = CheckedRecords()

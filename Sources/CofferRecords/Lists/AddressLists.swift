@@ -74,12 +74,37 @@ package final class AddressLists: Sendable {
 
     private func item<Value: Record>(_ id: String, of name: String) throws -> Value {
         guard let value = try records.read(Value.self, ["\(name)/\(id)"])[0].value else {
-            throw CofferError(
-                .damaged,
-                "part of the address list \"\(name)\" is missing: it was removed, or an old list was put back",
-                advice: "find out what wrote to the keychain, and then \(.setList, name)")
+            throw Self.missing(from: name)
         }
         return value
+    }
+
+    private static func missing(from name: String) -> CofferError {
+        CofferError(
+            .damaged, "part of the address list \"\(name)\" is missing: it was removed, or an old list was put back",
+            advice: "find out what wrote to the keychain, and then \(.setList, name)")
+    }
+
+    // MARK: Backups
+
+    /// The accounts of the items that make up one version of a list.
+    package func accounts(of name: String, _ head: ListHead) throws -> [String] {
+        try ([head.id] + index(of: name, head).pages.map(\.id)).map { "\(name)/\($0)" }
+    }
+
+    /// One of a list's items as it is stored, checked.
+    package func storedItem(_ account: String, of name: String) throws -> Item {
+        let itemName = ItemKind.list.name(account)
+        guard let data = try records.keychain.read(itemName) else { throw Self.missing(from: name) }
+        try records.authentication.check(data, named: itemName)
+        return Item(name: itemName, label: "Coffer list", data: data)
+    }
+
+    /// Removes the items of versions that `manifest` does not name, which a backup of a busy wallet can hold.
+    package func removals(ofAllBut manifest: Manifest) throws -> [ItemChange] {
+        // A list that was damaged before its backup has no index, and stays damaged.
+        let needed = Set(manifest.lists.flatMap { (try? accounts(of: $0.key, $0.value)) ?? [] })
+        return try removals(startingWith: "").filter { !needed.contains($0.name.account) }
     }
 
     // MARK: Changing
@@ -138,9 +163,11 @@ package final class AddressLists: Sendable {
     }
 
     /// Removes all that the keychain has of a list, with whatever a change that was stopped has left.
-    package func removals(of name: String) throws -> [ItemChange] {
+    package func removals(of name: String) throws -> [ItemChange] { try removals(startingWith: name + "/") }
+
+    private func removals(startingWith prefix: String) throws -> [ItemChange] {
         var removals: [ItemChange] = []
-        try records.keychain.forEachPage(of: ItemKind.list.service, startingWith: name + "/", size: 256) { page in
+        try records.keychain.forEachPage(of: ItemKind.list.service, startingWith: prefix, size: 256) { page in
             removals += page.map { .remove($0.name) }
         }
         return removals

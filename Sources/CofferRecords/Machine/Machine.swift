@@ -35,6 +35,8 @@ package struct Machine: Equatable, Sendable {
     package var undestroyed: [RetiredKey] = []
     /// The devices that hold named keys, beside the one that the wallet is on.
     package var attachedDevices: [AttachedDevice] = []
+    /// The absolute path of the folder in which this machine keeps a backup current.
+    package var backupFolder: String?
 
     package init(walletID: String, keychain: KeychainSpec, cost: KDFCost, stage: Stage) {
         (self.walletID, self.keychain, self.cost, self.stage) = (walletID, keychain, cost, stage)
@@ -54,6 +56,7 @@ package struct Machine: Equatable, Sendable {
                 "pendingRecoveryId": pendingRecoveryID.map(JSON.string),
                 "undestroyed": undestroyed.isEmpty ? nil : .array(undestroyed.map(\.json)),
                 "attachedDevices": attachedDevices.isEmpty ? nil : .array(attachedDevices.map(\.json)),
+                "backupFolder": backupFolder.map(JSON.string),
             ]))
     }
 }
@@ -74,6 +77,7 @@ extension Machine {
         pendingRecoveryID = try fields["pendingRecoveryId"]?.string()
         undestroyed = try fields["undestroyed"]?.map(RetiredKey.init) ?? []
         attachedDevices = try fields["attachedDevices"]?.map(AttachedDevice.init) ?? []
+        backupFolder = try fields["backupFolder"]?.string()
     }
 }
 

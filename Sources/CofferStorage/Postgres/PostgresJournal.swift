@@ -59,7 +59,24 @@
                 INSERT INTO coffer_tag (wallet, tag, sequence) SELECT $1, * FROM unnest($2, $3)
                 ON CONFLICT (wallet, tag) DO UPDATE SET sequence = excluded.sequence
                 """, wallet, .byteStrings(tags.map(\.key)), .integers(tags.map(\.value)))
-            return (batch.rows.isEmpty ? [] : [addRows]) + (tags.isEmpty ? [] : [setTags])
+            var statements = (batch.rows.isEmpty ? [] : [addRows]) + (tags.isEmpty ? [] : [setTags])
+            if !batch.removedRows.isEmpty {
+                statements.append(
+                    PostgresQuery(
+                        "DELETE FROM coffer_entry WHERE wallet = $1 AND sequence = ANY($2)", wallet,
+                        .integers(batch.removedRows)))
+            }
+            if !batch.removedTags.isEmpty {
+                // ANY keeps the planner from scanning all the wallet's tags for each batch.
+                statements.append(
+                    PostgresQuery(
+                        """
+                        DELETE FROM coffer_tag
+                        WHERE wallet = $1 AND tag = ANY($2) AND (tag, sequence) IN (SELECT * FROM unnest($2, $3))
+                        """, wallet, .byteStrings(batch.removedTags.map(\.tag)),
+                        .integers(batch.removedTags.map(\.sequence))))
+            }
+            return statements
         }
 
         private struct Reader: JournalReader {

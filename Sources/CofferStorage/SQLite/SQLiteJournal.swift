@@ -54,7 +54,26 @@ struct SQLiteJournal: JournalStore, Erasable {
                     ON CONFLICT (tag) DO UPDATE SET sequence = excluded.sequence
                     """, .blob(tag), .integer(sequence))
             }
+            for sequence in batch.removedRows {
+                try connection.run("DELETE FROM entry WHERE sequence = ?", .integer(sequence))
+            }
+            for (tag, sequence) in batch.removedTags {
+                try connection.run("DELETE FROM tag WHERE tag = ? AND sequence = ?", .blob(tag), .integer(sequence))
+            }
         }
+    }
+
+    /// Rebuilding takes as long as copying what is left. A larger file keeps its free pages for later entries.
+    func compact() throws {
+        let sizes = try database.read {
+            try $0.first(
+                """
+                SELECT page_size * (page_count - freelist_count), freelist_count
+                FROM pragma_page_size, pragma_page_count, pragma_freelist_count
+                """
+            ) { (bytesInUse: $0.integer(0), freePages: $0.integer(1)) }
+        }
+        if let sizes, sizes.freePages > 0, sizes.bytesInUse <= 128 << 20 { try database.scrub() }
     }
 
     func erase() throws {

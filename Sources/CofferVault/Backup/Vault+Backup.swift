@@ -28,27 +28,21 @@ public struct BackupSummary: Sendable {
 }
 
 extension Vault {
-    /// Writes the wallet's items to a new file, as they are.
+    /// Writes the wallet's items to a new file, encrypted to the recovery key.
     /// `carried` gives the entries that a wallet restored from it begins its journal with.
     package func backUp(
         to path: String, skippingDamage: Bool, progress: ProgressHandler?,
         carried: (Manifest) throws -> UnjournalledChange?
-    ) throws
-        -> BackupSummary
-    {
-        guard try !records.snapshot().manifest.recoveryKeyIDs.isEmpty else {
-            throw CofferError(
-                .refused, "the wallet has no recovery key, so nothing could open a backup",
-                advice: "\(.makeRecoveryKey) first")
-        }
+    ) throws -> BackupSummary {
         var attempts = 0
         while true {
-            var run = try BackupRun(of: self, skippingDamage: skippingDamage)
+            var run = try BackupRun(records: records, catalog: catalog)
             do {
                 try AtomicFile.create(path) {
-                    try run.write(to: $0, carrying: carried(run.manifest), progress: progress)
+                    try run.write(
+                        to: $0, carrying: carried(run.manifest), skippingDamage: skippingDamage, progress: progress)
                 }
-            } catch let error as CofferError where error == BackupRun.changedMeanwhile && attempts < 4 {
+            } catch let error as CofferError where error == BackupRun.recoveryKeyReplaced && attempts < 4 {
                 attempts += 1
                 continue
             }
@@ -56,22 +50,11 @@ extension Vault {
             guard run.summary.skipped.isEmpty else { return run.summary }
             var summary = run.summary
             do {
-                try recordBackup(run)
+                try run.record(in: journal, by: .operator)
             } catch {
                 summary.recordingFailure = CofferError(error)
             }
             return summary
         }
-    }
-
-    private func recordBackup(_ run: BackupRun) throws {
-        try records.editManifest { manifest in
-            if manifest.holdsSameKeys(as: run.manifest), run.mark.generation > manifest.backup.generation {
-                manifest.backup = run.mark
-            }
-        }
-        try journal.append([
-            JournalDraft(.walletBackup, by: .operator, details: ["keys": .integer(run.summary.keyCount)])
-        ])
     }
 }

@@ -36,6 +36,7 @@ extension KeyManager {
     /// Deletes one disabled version, if the last backup holds it or `withoutBackup`. Returns `NAME@VERSION`.
     package func delete(_ reference: String, withoutBackup: Bool) throws -> String {
         let parsed = try KeyReference(parsing: reference)
+        if !withoutBackup { try keepInFullBackup(reference) }
         let version = try records.edit { snapshot, edit in
             var manifest = snapshot.manifest
             var history = manifest.history(of: parsed.name)
@@ -85,6 +86,16 @@ extension KeyManager {
         try records.keychain.scrub()
         try journal.writeOwedEntries()
         return "\(parsed.name)@\(version)"
+    }
+
+    /// Restoring a kept folder leaves a deleted key out. So the key first goes into a full backup there, which stays.
+    private func keepInFullBackup(_ reference: String) throws {
+        guard let backup = try keeper.backup() else { return }
+        let snapshot = try records.snapshot()
+        guard let record = try? catalog.record(of: reference, in: snapshot), record.key.state == .disabled,
+            record.generation >= snapshot.manifest.backup.generation
+        else { return }
+        _ = try backup.renew(progress: nil)
     }
 
     /// The version that a reference names, or else the newest, if the wallet has it or has lost its item.

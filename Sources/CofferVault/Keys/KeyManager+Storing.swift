@@ -26,6 +26,8 @@ extension KeyManager {
             edit.expectations += plan.expectations
             edit.changes =
                 try plan.addresses.values.map(records.put) + plan.accounts.map(records.put) + items.map(ItemChange.put)
+                + plan.adopted.map(records.put)
+            edit.addsKeys = !items.isEmpty || !plan.adopted.isEmpty
             if plan.manifest.histories != snapshot.manifest.histories {
                 try records.put(next: &plan.manifest, in: &edit)
             }
@@ -53,6 +55,8 @@ extension KeyManager {
     private struct StoragePlan {
         var manifest: Manifest
         var keys: [(draft: KeyDraft, key: Key)] = []
+        /// Keys that a stopped command had stored. They count as new, since no backup has taken them.
+        var adopted: [KeyRecord] = []
         var planned: [String: Key] = [:]
         var addresses: [String: AddressRecord] = [:]
         var accounts: [AccountRecord] = []
@@ -80,8 +84,10 @@ extension KeyManager {
         let stored = try records.read(KeyRecord.self, key.reference)
         plan.expectations.append(stored.unchanged)
         if !isFresh { plan.manifest.histories[draft.name, default: history].last = key.version }
-        if let existing = stored.value {
+        if var existing = stored.value {
             // Past the first version, this is a key that a stopped command left one step short: that step is now taken.
+            existing.generation = snapshot.manifest.generation
+            if !isFresh { plan.adopted.append(existing) }
             return isNextVersion ? .stored(existing.key) : .nameTaken(draft.name)
         }
 

@@ -11,6 +11,7 @@ package struct KeyManager: Sendable {
     let journal: Journal
     let catalog: KeyCatalog
     let access: EnclaveAccess
+    let keeper: BackupKeeper
     let principal: Principal
 
     /// Makes a key from the system's randomness. It is durable, and was unwrapped once, before this returns.

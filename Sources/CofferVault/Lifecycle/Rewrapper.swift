@@ -21,19 +21,26 @@ struct Rewrapper: Sendable {
         var done = 0
         try records.keychain.forEachPage(of: ItemKind.key.service) { page in
             let names = page.map(\.name)
+            // The edit is planned again after any change of the manifest, such as a new client. The envelopes depend only
+            // on the item and the enclave keys, so they are kept, or a busy wallet would never let a page through.
+            var (made, madeFor): ([ItemName: (data: [UInt8], result: Result<Item?, CofferError>)], [String]) = ([:], [])
             let errors = try records.edit { snapshot, edit in
                 let enclaveKey = try access.enclaveKey(for: snapshot)
+                let ids = [enclaveKey.id] + snapshot.manifest.enclaveKeys.map(\.id)
+                if ids != madeFor { (made, madeFor) = ([:], ids) }
                 let stored = Array(zip(names, try records.keychain.read(names)))
-                let results = try Parallel.map(stored) { name, data -> Result<Item?, CofferError> in
+                let items = stored.compactMap { name, data in data.map { Item(name: name, label: "", data: $0) } }
+                let unmade = items.filter { made[$0.name]?.data != $0.data }
+                let fresh = try Parallel.map(unmade) { item -> Result<Item?, CofferError> in
                     do {
                         return .success(
-                            try data.flatMap {
-                                try rewrap($0, named: name, with: enclaveKey, opening: newKeys, in: snapshot)
-                            })
+                            try rewrap(item.data, named: item.name, with: enclaveKey, opening: newKeys, in: snapshot))
                     } catch let error as CofferError where error.code == .damaged {
                         return .failure(error)
                     }
                 }
+                for (item, result) in zip(unmade, fresh) { made[item.name] = (item.data, result) }
+                let results = items.compactMap { made[$0.name]?.result }
                 edit.expectations += stored.map { Expectation($0, holds: $1) }
                 edit.changes = results.compactMap { try? $0.get().map(ItemChange.put) }
                 return results.compactMap { if case .failure(let error) = $0 { error } else { nil } }

@@ -15,10 +15,15 @@ struct Rotation {
 
     private var directory: WalletDirectory { vault.records.directory }
 
-    mutating func run(to spec: EnclaveSpec?, passphrase: Passphrase?, recoveryFile: String?) throws -> RotationReport {
+    mutating func run(to spec: EnclaveSpec?, passphrase: Passphrase?, recoveryOutput: RecoveryOutput?) throws
+        -> RotationReport
+    {
         let machine = try directory.machine()
-        let old = try vault.access.enclaveKey(for: vault.records.snapshot())
-        let keptRecoveryKey = try recoveryFile.flatMap { try RecoveryFile.unfinished(at: $0, on: machine) }
+        let snapshot = try vault.records.snapshot()
+        let old = try vault.access.enclaveKey(for: snapshot)
+        let keptRecoveryKey = try recoveryOutput?.unfinished(on: machine) {
+            snapshot.manifest.enclaveKey($0)?.isActive == true || snapshot.manifest.retired.contains($0)
+        }
         let spec = spec ?? machine.current?.spec ?? .software
         let target = try UnlockedKey.Source(
             spec, passphrase: passphrase ?? old.source?.passphrase ?? .absent, cost: machine.cost)
@@ -35,8 +40,8 @@ struct Rotation {
         try discard(\.pending, using: sources)
 
         let new = try UnlockedKey.makePending(in: target, directory: directory)
-        let recovery = try recoveryFile.map {
-            try UnlockedKey(recoveryKey: keptRecoveryKey ?? RecoveryFile.create(at: $0, directory: directory))
+        let recovery = try recoveryOutput.map {
+            try UnlockedKey(recoveryKey: (keptRecoveryKey ?? $0.create(walletID: vault.id)).key)
         }
         let added = [new] + (recovery.map { [$0] } ?? [])
         try add(added)

@@ -3,6 +3,7 @@ import CofferEncoding
 import CofferJournal
 import CofferRecords
 import CofferStorage
+import CofferSystem
 
 extension Vault {
     /// Accepts a keychain that was put back to an earlier time on purpose, as by restoring its database.
@@ -37,6 +38,12 @@ extension Vault {
             let journalled = try CheckedJournal(reader: storage.journal, authentication: authentication).last()?
                 .generation
             manifest.generation = max(generation, machine.generation, journalled ?? 0) + 1
+            // The manifest holds the entry until the journal does, so no stop leaves the change unrecorded.
+            let details: JSON = ["found": .integer(generation), "pinned": .integer(machine.generation)]
+            manifest.unjournalled.append(
+                UnjournalledChange(
+                    generation: manifest.generation, time: WallClock.milliseconds,
+                    entries: [try JournalDraft(.walletRepin, by: .operator, details: details).stored()]))
             guard
                 try storage.keychain.write(
                     [.put(authentication.item(manifest))], expecting: [Expectation(Manifest.name, holds: data)])
@@ -44,10 +51,9 @@ extension Vault {
                 throw CofferError(.failed, "the manifest changed meanwhile", hint: "run the command again")
             }
             let vault = try open(directory, storage: storage, machine: machine, with: unlocked, passphrase: passphrase)
-            let details: JSON = ["found": .integer(generation), "pinned": .integer(machine.generation)]
             // A database that holds both is restored whole, so its journal has gone back too.
             if (try? vault.journal.time()) == nil { try vault.journal.acceptRollback(by: .operator) }
-            try vault.journal.recordChange([JournalDraft(.walletRepin, by: .operator, details: details)])
+            try vault.journal.writeOwedEntries()
             return vault
         }
     }

@@ -1,5 +1,6 @@
 import CofferEnclave
 import CofferEncoding
+import CofferKeyFiles
 import CofferRecords
 import CofferStorage
 
@@ -39,16 +40,18 @@ extension Vault {
     /// Replaces this machine's enclave key while other processes go on signing. No address changes.
     ///
     /// The new key is made in `enclave` (the same one by default) under `newPassphrase` (the same by default). With a
-    /// `recoveryFile`, the recovery key is replaced too. Stopped at any point, it loses nothing, and the same call
-    /// finishes the job; it knows which of the two passphrases is due by then, and never tries both. `permit` gets the open
-    /// wallet before anything is changed, and throws to stop the rotation.
+    /// `recoveryFile`, the recovery key is replaced too, and with `shares` that path is their folder. Stopped at any
+    /// point, it loses nothing, and the same call finishes the job; it knows which of the two passphrases is due by
+    /// then, and never tries both. `permit` gets the open wallet before anything is changed, and throws to stop the
+    /// rotation.
     package static func rotateEnclaveKey(
         folder: String, passphrase: Passphrase, to enclave: EnclaveSpec? = nil, newPassphrase: Passphrase? = nil,
-        recoveryFile: String? = nil, progress: ProgressHandler? = nil, permit: (Vault) throws -> Void = { _ in }
+        recoveryFile: String? = nil, shares: ShareScheme? = nil, progress: ProgressHandler? = nil,
+        permit: (Vault) throws -> Void = { _ in }
     ) throws -> RotationReport {
         let directory = WalletDirectory(folder: folder)
         _ = try directory.machine()
-        if let recoveryFile { try RecoveryFile.requireOutside(directory, recoveryFile) }
+        let output = try recoveryFile.map { try RecoveryOutput($0, scheme: shares, directory: directory) }
         return try directory.exclusively {
             let machine = try directory.machine()
             let (old, new) = (passphrase.remembered(), newPassphrase?.remembered())
@@ -68,7 +71,7 @@ extension Vault {
             try permit(vault)
             var rotation = Rotation(vault: vault, progress: progress)
             rotation.previousPassphrase = hasSwitched && new == nil ? nil : old
-            return try rotation.run(to: enclave, passphrase: new, recoveryFile: recoveryFile)
+            return try rotation.run(to: enclave, passphrase: new, recoveryOutput: output)
         }
     }
 
@@ -76,11 +79,11 @@ extension Vault {
     /// in which the recovery key stands in for the old one. If the journal lay in the folder and is gone, it begins a
     /// new one.
     package static func recover(
-        folder: String, recoveryFile: String, passphrase: Passphrase, to enclave: EnclaveSpec? = nil,
+        folder: String, recoveryKey: RecoveryKey, passphrase: Passphrase, to enclave: EnclaveSpec? = nil,
         progress: ProgressHandler? = nil
     ) throws -> RotationReport {
         let directory = WalletDirectory(folder: folder)
-        let recoveryKey = UnlockedKey(recoveryKey: try RecoveryFile.read(recoveryFile))
+        let recoveryKey = UnlockedKey(recoveryKey: recoveryKey.key)
         if try directory.load() == nil, try directory.holdsEmbeddedKeychain() {
             try reclaim(directory, with: recoveryKey)
         }
@@ -91,7 +94,7 @@ extension Vault {
                 directory, storage: directory.storageToRecover(for: machine), machine: machine, with: recoveryKey,
                 passphrase: passphrase)
             var rotation = Rotation(vault: vault, progress: progress)
-            var report = try rotation.run(to: enclave, passphrase: passphrase, recoveryFile: nil)
+            var report = try rotation.run(to: enclave, passphrase: passphrase, recoveryOutput: nil)
             try locating("the wallet was recovered, but its P-256 keys were not checked") {
                 try report.checkNamedKeys()
             }

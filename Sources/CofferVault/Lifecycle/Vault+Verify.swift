@@ -69,22 +69,23 @@ extension Vault {
             }
         }
         var rangeEnds: [String: Int] = [:]
+        func compare(_ entry: JournalEntry, in report: inout VerificationReport) throws {
+            if let (account, end) = try entry.givenAddresses() {
+                rangeEnds[account] = max(end, rangeEnds[account] ?? 0)
+            }
+            guard entry.outcome == .done, let name = entry.key,
+                let version = try? entry.content["keyVersion"].map({ try JSONField($0).integer(Int.self) })
+            else { return }
+            try report.check { _ in
+                try requireItem(name, version, publicKey: entry.content["publicKey"]?.string, in: snapshot)
+            }
+        }
         try report.check { report in
+            try journal.reader.forEachRetainedEntry(through: journal.reader.start()) { try compare($0, in: &report) }
             _ = try journal.verify { entry in
                 report.journalEntryCount += 1
                 try report.check { _ in try requireRequestTags(of: entry) }
-                if entry.action == JournalAction.deriveAddresses.name, let account = entry.content["range"]?.string {
-                    let end = try entry.read {
-                        try $0.required("index").integer(Int.self) + $0.required("count").integer(Int.self)
-                    }
-                    rangeEnds[account] = max(end, rangeEnds[account] ?? 0)
-                }
-                guard entry.outcome == .done, let name = entry.key,
-                    let version = try? entry.content["keyVersion"].map({ try JSONField($0).integer(Int.self) })
-                else { return }
-                try report.check { _ in
-                    try requireItem(name, version, publicKey: entry.content["publicKey"]?.string, in: snapshot)
-                }
+                try compare(entry, in: &report)
             }
         }
         for (account, end) in rangeEnds { try report.check { _ in try requireRange(account, toReach: end) } }

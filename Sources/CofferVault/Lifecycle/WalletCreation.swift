@@ -1,6 +1,7 @@
 import CofferEnclave
 import CofferEncoding
 import CofferJournal
+import CofferKeyFiles
 import CofferRecords
 import CofferSecrets
 import CofferStorage
@@ -13,25 +14,24 @@ import CofferSystem
 #endif
 
 extension Vault {
-    /// Makes a wallet, and a recovery key in a new file if one is named.
+    /// Makes a wallet, and a recovery key if a path is named: in a new file, or with `shares` in a folder.
     package static func create(
-        in directory: WalletDirectory, passphrase: Passphrase, recoveryFile: String?, options: WalletOptions
-    )
-        throws -> Vault
-    {
+        in directory: WalletDirectory, passphrase: Passphrase, recoveryFile: String?, shares: ShareScheme? = nil,
+        options: WalletOptions
+    ) throws -> Vault {
         let creation = WalletCreation(directory: directory, options: options, passphrase: passphrase)
         let unfinished = try creation.vacancy()
-        if let recoveryFile { try RecoveryFile.requireOutside(directory, recoveryFile) }
-        let keptKey = try recoveryFile.flatMap { try RecoveryFile.unfinished(at: $0, on: unfinished) }
-        var writtenFile: String?
+        let output = try recoveryFile.map { try RecoveryOutput($0, scheme: shares, directory: directory) }
+        let keptKey = try output?.unfinished(on: unfinished) { _ in false }
+        var writtenFiles: [String] = []
         do {
             return try creation.run(AuthenticationKey(SymmetricKey()), action: .walletInit) {
                 vault, machineKey in
                 var manifest = Manifest(walletID: vault.id)
                 manifest.enclaveKeys = [machineKey]
-                guard let recoveryFile else { return manifest }
-                let key = try keptKey ?? RecoveryFile.create(at: recoveryFile, directory: directory)
-                writtenFile = recoveryFile
+                guard let output else { return manifest }
+                let key = try (keptKey ?? output.create(walletID: vault.id)).key
+                writtenFiles = output.files
                 manifest.enclaveKeys.append(
                     try EnclaveKeyEntry(
                         key, kind: EnclaveKeyInfo.recoveryKind, isActive: true,
@@ -40,10 +40,8 @@ extension Vault {
             }
         } catch {
             // A recovery file that opens nothing must not end up in a safe.
-            if let writtenFile,
-                (try? Path.status(of: Path.join(directory.folder ?? "", WalletDirectory.machineFile)) == nil) == true
-            {
-                try? Path.remove(writtenFile)
+            if (try? Path.status(of: Path.join(directory.folder ?? "", WalletDirectory.machineFile)) == nil) == true {
+                for file in writtenFiles { try? Path.remove(file) }
             }
             throw error
         }

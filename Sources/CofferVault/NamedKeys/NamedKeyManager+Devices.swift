@@ -30,10 +30,10 @@ extension NamedKeyManager {
             guard try device.holdsKey(label: record.id) else { throw record.lost(from: spec) }
             _ = try device.openKey(record.handle(of: key))
         }
+        try journal.recordBeginning(
+            of: JournalDraft(.p256Attach, keyName: name, by: .operator, details: ["enclave": .string(spec.description)])
+        )
         try devices.attach(spec, pin: pin)
-        try journal.recordChange([
-            JournalDraft(.p256Attach, keyName: name, by: .operator, details: ["enclave": .string(spec.description)])
-        ])
     }
 
     /// The key, and a way to open it in its enclave once the input has passed its checks.

@@ -9,6 +9,13 @@ import CofferSecrets
 extension NamedKeyManager {
     /// Signs a SHA-256 digest. The signature is verified before it is returned.
     package func sign(_ digest: Digest32, withNamedKey name: String) throws -> P256Signature {
+        try requireUnreserved(name)
+        let entry = JournalDraft(
+            .p256Sign, outcome: .signed, keyName: name, by: .operator, details: ["hash": .string(digest.description)])
+        return try sign(digest, withNamedKey: name, recording: entry)
+    }
+
+    func sign(_ digest: Digest32, withNamedKey name: String, recording entry: JournalDraft) throws -> P256Signature {
         let (key, open) = try namedKey(name, for: .sign)
         let signature = try open().sign(digest)
         guard try key.publicKey.isValid(signature, of: digest) else {
@@ -16,11 +23,7 @@ extension NamedKeyManager {
                 .failed, "the enclave's signature failed its verification, and was thrown away",
                 hint: "check the device")
         }
-        try journal.append([
-            JournalDraft(
-                .p256Sign, outcome: .signed, keyName: name,
-                by: .operator, details: ["hash": .string(digest.description)])
-        ])
+        try journal.append([entry])
         return signature
     }
 

@@ -16,7 +16,11 @@ package struct NamedKeyManager: Sendable {
     var devices: Devices { Devices(records: records) }
 
     package func makeNamedKey(_ name: String, for purpose: NamedKey.Purpose) throws -> NamedKey {
-        try checkedName(name, of: "P-256 key")
+        try requireUnreserved(checkedName(name, of: "P-256 key"))
+        return try makeKey(named: name, for: purpose)
+    }
+
+    func makeKey(named name: String, for purpose: NamedKey.Purpose) throws -> NamedKey {
         let taken = CofferError(.exists, "there is already a P-256 key \"\(name)\"", hint: "choose another name")
         let spec = try records.directory.machine().current?.spec ?? .software
         var record = NamedKeyRecord(

@@ -75,7 +75,7 @@ struct ClientTests {
         let shop = try Shop(limited(10))
         try shop.wallet.backUp(to: shop.bench.temporary["backup"])
         let restored = try Vault.restore(
-            shop.bench.temporary["backup"], recoveryFile: shop.bench.recoveryFile, folder: shop.bench.temporary["new"],
+            shop.bench.temporary["backup"], recoveryKey: shop.bench.recoveryKey(), folder: shop.bench.temporary["new"],
             passphrase: Bench.passphrase, options: WalletOptions(kdfCost: .low)
         ).wallet
         #expect(try restored.policy() == Policy(rules: [limited(10)]))

@@ -162,7 +162,7 @@ struct LimitTests {
         #expect(try shop.pays(7))
         try shop.wallet.backUp(to: shop.bench.temporary["backup"])
         let restored = try Vault.restore(
-            shop.bench.temporary["backup"], recoveryFile: shop.bench.recoveryFile,
+            shop.bench.temporary["backup"], recoveryKey: shop.bench.recoveryKey(),
             folder: shop.bench.temporary["restored"],
             passphrase: Bench.passphrase, options: WalletOptions(kdfCost: .low)
         ).wallet

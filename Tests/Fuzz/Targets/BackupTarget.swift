@@ -21,7 +21,12 @@ struct BackupTarget: FuzzTarget {
         path = Path.join(folder, "input.json")
     }
 
-    func seeds() -> [[UInt8]] { [sample.backup, Array(original.indented.utf8)] }
+    /// The last has its items in the clear, as format 1 does, so that changes reach their parser too.
+    func seeds() throws -> [[UInt8]] {
+        var clear = original
+        (clear["format"], clear["items"]) = (JSON.integer(1), .array(try sample.items()))
+        return [sample.backup, Array(original.indented.utf8), clear.bytes]
+    }
 
     func accepts(_ input: [UInt8]) throws -> Bool {
         // Emptying a file before it is written makes some file systems flush it.
@@ -29,8 +34,8 @@ struct BackupTarget: FuzzTarget {
         try file.write(input)
         guard ftruncate(file.descriptor, off_t(input.count)) == 0 else { throw CofferError.system("cut \(path)") }
 
-        let summary = try unlessRefused(as: [.damaged, .locked]) {
-            try Vault.verifyBackup(path, recoveryFile: sample.recoveryFile)
+        let summary = try unlessRefused(as: [.damaged, .locked, .badInput]) {
+            try Vault.verifyBackup(path, recoveryKey: sample.recoveryKey)
         }
         guard summary != nil else { return false }
         try require(JSON(parsing: input).bytes == original.bytes, "a changed backup is refused")

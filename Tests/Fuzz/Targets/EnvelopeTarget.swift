@@ -24,8 +24,8 @@ struct EnvelopeTarget: FuzzTarget {
     init(folder: String) throws {
         let sample = try SampleWallet(folder: folder)
         let backup = try JSON(parsing: sample.backup)
-        (items, walletID) = try (backup.list("items"), backup.hex("walletId"))
-        recoveryKey = UnlockedKey(recoveryKey: try RecoveryFile.read(sample.recoveryFile))
+        (items, walletID) = try (sample.items(), backup.hex("walletId"))
+        recoveryKey = UnlockedKey(recoveryKey: sample.recoveryKey.key)
         headers = try items.filter { $0["kind"] == "key" }.map { [walletID] in
             Envelope.header(
                 of: try KeyRecord(account: "", content: $0.field("content").object()).key, walletID: walletID)

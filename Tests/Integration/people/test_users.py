@@ -146,7 +146,8 @@ def test_a_backup_brings_back_no_user(wallet, make_wallet):
     person(wallet, "alice", "admin")
     wallet.run("backup", wallet.home / "backup.json")
     restored = make_wallet(init=False)
-    restored.run("restore", wallet.home / "backup.json", "--recovery-file", wallet.recovery_file, "--kdf-cost", "low")
+    options = ("--recovery-file", wallet.recovery_file, "--kdf-cost", "low")
+    assert restored.json("restore", wallet.home / "backup.json", *options)["formerUsers"] == wallet.json("user", "list")
     assert restored.json("user", "list") == []
 
 
