@@ -83,14 +83,14 @@ function row(entry) {
         clock(time, { timeStyle: "medium" })),
       pill(TONES[outcome], capitalized(outcome)),
       h("span.what", {},
-        intent ? gist(intent) : deed(entry),
+        intent && outcome !== "done" ? gist(intent) : deed(entry),
         reason && h(outcome === "refused" ? "span.reason" : "span.note", {}, quoted(capitalized(reason)))),
       h("span.who.muted", {}, quoted(client ?? user ?? ""), key && [" · ", quoted(key)])),
     listing(stringify(entry, 2)));
 }
 
 /**
- * What an entry without an intent did. The steps of a request are put into words, and any other goes by its action.
+ * What an entry did, if it is no payment. The steps of a request are put into words, and any other goes by its action.
  * @param {Entry} entry
  */
 function deed({ action, outcome, name, request, state, approver }) {
