@@ -141,6 +141,28 @@ def test_a_key_made_on_either_signs_on_both_and_no_address_is_given_twice(pair, 
     assert given == list(enumerate(pair[1].run("eth", "address", "new-0", "--count", 41).lines))[1:]
 
 
+def test_windows_by_subject_a_shared_limit_and_a_list_are_the_same_on_both(pair, serve):
+    terms = {"to": ["list:payees"], "limit": {"amount": str(7 * COST), "per": "24h", "by": "subject"}}
+    shared = {"name": "all", "rules": ["*"], "count": 18, "per": "24h"}
+    token = grant(pair[0])
+    pair[0].run("address-list", "set", "payees", input=PAYEE)
+    pair[1].run("policy", "set", input={"limits": [shared], "rules": [rule("ethereum.transfer", **terms)]})
+    servers, nonces = [serve(wallet) for wallet in pair], itertools.count()
+
+    def reason(machine, subject):
+        request = call("eth_signTransaction", payment(pair[0].address, next(nonces)))
+        reply = servers[machine % 2].client(token).rpc(request, headers={"Coffer-Subject": subject})
+        return reply["error"]["data"]["reason"] if "error" in reply else None
+
+    with ThreadPoolExecutor(8) as pool:
+        for subject, room in ("alice", 7), ("bob", 7), ("carol", 4):
+            reasons = list(pool.map(reason, range(12), [subject] * 12))
+            assert (reasons.count(None), reasons.count("limit")) == (room, 12 - room)
+    pair[1].run("address-list", "remove", "payees", input=PAYEE)
+    assert [reason(machine, "dave") for machine in range(2)] == ["noRule"] * 2
+    pair[0].run("verify")
+
+
 def test_a_limit_holds_exactly_through_a_kill_a_restart_and_a_rotation(pair, database, serve):
     pair[0].new_key("tree", "--hd")
     others = [rule(kind, keys=["tree", "new-*"]) for kind in ("addresses.derive", "keys.create", "ethereum.message")]

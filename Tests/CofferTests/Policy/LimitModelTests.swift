@@ -1,11 +1,15 @@
+import CofferSystem
 import CofferTestSupport
 import Testing
 
 @testable import Coffer
 @testable import CofferPolicy
 
-/// Random policies and requests, held against a plain list of what was signed.
+/// Random policies and requests, held against a plain list of what was signed. `COFFER_TEST_SEEDS=N` tries N histories.
 struct LimitModelTests {
+    private static let usualSeeds: UInt64 = 8
+    private static let seeds = 1...max(usualSeeds, environmentValue("COFFER_TEST_SEEDS").flatMap { UInt64($0) } ?? 0)
+
     private struct Payment {
         let client: String
         let key: String
@@ -96,6 +100,9 @@ struct LimitModelTests {
             wallets = [shop.wallet, try shop.reopen()]
         }
 
+        /// Whether the history tested anything. A rare one has limits that never bind, or that let nothing through.
+        var hasMetLimits: Bool { signed.count > 5 && refusals > 0 }
+
         mutating func limits() -> [Limit] { (0...random.int(0...2)).map { _ in Limit(&random) } }
 
         /// Sets up to three rules that may overlap. With `same`, all have those limits.
@@ -136,11 +143,16 @@ struct LimitModelTests {
                 UInt256(UInt64(payment.wei)), to: .repeating(payment.to), fee: UInt256(UInt64(payment.fee)),
                 nonce: payment.nonce)
             let caller = try Principal.client(payment.client).on(behalfOf: payment.subject)
-            let isSigned =
-                try shop.refusal(transaction, key: payment.key, as: caller, in: wallets[random.int(0...1)]) == nil
+            let wallet = wallets[random.int(0...1)]
+            func refusal() throws -> String? { try shop.refusal(transaction, key: payment.key, as: caller, in: wallet) }
+            guard let rule = rules.first(where: { $0.matches(payment) }) else {
+                // To a client, a key that none of its rules names does not exist.
+                try #require(failure { try refusal() }?.code == .notFound)
+                return (false, false)
+            }
+            let isSigned = try refusal() == nil
             defer { if isSigned { signed.append(payment) } else { refusals += 1 } }
 
-            guard let rule = rules.first(where: { $0.matches(payment) }) else { return (isSigned, false) }
             let own = signed.filter { earlier in rules.first { $0.matches(earlier) }?.name == rule.name }
             let all = signed.filter { earlier in rules.contains { $0.matches(earlier) } }
             return (
@@ -151,7 +163,7 @@ struct LimitModelTests {
         }
     }
 
-    @Test(arguments: 1...8 as ClosedRange<UInt64>)
+    @Test(arguments: seeds)
     func `a request is signed exactly when all of its windows have room`(seed: UInt64) throws {
         var world = try World(seed: seed)
         world.shared = seed.isMultiple(of: 2) ? Limit(&world.random, among: [.amount, .count]) : nil
@@ -160,11 +172,11 @@ struct LimitModelTests {
             let (isSigned, fits) = try world.step(replacing: false)
             try #require(isSigned == fits, "step \(step)")
         }
-        #expect(world.signed.count > 5 && world.refusals > 0)
+        #expect(world.hasMetLimits || seed > Self.usualSeeds)
         try world.shop.wallet.verifyJournal()
     }
 
-    @Test(arguments: 11...18 as ClosedRange<UInt64>)
+    @Test(arguments: seeds)
     func `no window passes its limit, however rules are split, merged and reordered`(seed: UInt64) throws {
         var world = try World(seed: seed)
         world.shared = seed.isMultiple(of: 2) ? Limit(&world.random, among: [.amount, .count]) : nil
@@ -174,13 +186,13 @@ struct LimitModelTests {
             let (isSigned, fits) = try world.step(replacing: false)
             try #require(fits || !isSigned, "step \(step)")
         }
-        #expect(world.signed.count > 5 && world.refusals > 0)
+        #expect(world.hasMetLimits || seed > Self.usualSeeds)
         try world.shop.wallet.verifyJournal()
     }
 
     /// A replacement that costs no more than what it replaces is free, and could be mined in its place at any time. So what
     /// must hold is that the nonces first used within a window stay within the limit.
-    @Test(arguments: 21...26 as ClosedRange<UInt64>)
+    @Test(arguments: seeds)
     func `no window passes its limit, whichever replacements are mined`(seed: UInt64) throws {
         var world = try World(seed: seed)
         try world.setRules()
@@ -195,6 +207,6 @@ struct LimitModelTests {
                     limit.admits(new, after: own.filter { !old.contains("\($0.key) \($0.nonce)") }), "step \(step)")
             }
         }
-        #expect(world.signed.count > 5 && world.refusals > 0)
+        #expect(world.hasMetLimits || seed > Self.usualSeeds)
     }
 }
