@@ -10,7 +10,7 @@ extension Wallet {
         try engine.addresses(inList: name).map(\.description)
     }
 
-    /// Makes a list hold these addresses and no others.
+    /// Makes a list hold these addresses and no others. Setting a list that has some to none is `refused`.
     @discardableResult
     public func setAddressList(_ name: String, to addresses: [String]) throws -> AddressListSummary {
         try engine.perform(

@@ -20,7 +20,7 @@ var fuzzTargets: [any FuzzTarget.Type] {
         JSONTarget.self, RLPTarget.self, TransactionTarget.self, TypedDataTarget.self, PSBTTarget.self,
         DescriptorTarget.self, AddressTarget.self, KeyFileTarget.self, KeyTableTarget.self, EnvelopeTarget.self,
         BackupTarget.self, ShareTarget.self, PasskeyTarget.self, PolicyTarget.self, SSHTarget.self,
-        StatementTarget.self, ABITarget.self,
+        StatementTarget.self, ABITarget.self, AddressFileTarget.self,
     ]
 }
 

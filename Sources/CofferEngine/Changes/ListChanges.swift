@@ -118,12 +118,11 @@ package struct ListEdit: Sendable {
             throw CofferError.tooLarge(
                 "a wallet may have at most \(AddressLists.mostLists) address lists", hint: "delete one")
         }
-        // A download that failed leaves an empty file, which would lift every sanction at once.
-        guard replaces, add.isEmpty, head.count > 0, manifest.policy.policy.forbiddingLists.contains(name) else {
-            return
-        }
+        // An export that failed leaves an empty file, which would drop every customer or lift every sanction at once.
+        guard replaces, add.isEmpty, head.count > 0 else { return }
         throw CofferError(
-            .refused, "there are no addresses to set, and the policy forbids what the list \"\(name)\" holds",
+            .refused,
+            "there are no addresses to set, and the list \"\(name)\" has \(head.count.counted("address", "addresses"))",
             hint: "check the input; to empty the list on purpose, remove its addresses")
     }
 }

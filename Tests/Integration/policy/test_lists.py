@@ -111,6 +111,7 @@ def test_a_list_is_read_as_people_save_it(wallet):
         f"name\tAddress\r\nA\t{MIXED_CASE}\r\nB\t{PAYEE}\r\n".encode("utf-16"),
         f'sep=;\n#;Wallet address;note\n1;{MIXED_CASE};"two\nlines; ""quoted"""\n2;"{PAYEE}";\n;;\n',
         f'"name","address"\n"Müller, A",{MIXED_CASE}\nB,{PAYEE}\n'.encode("cp1252"),
+        f'order,address\n"#1",{MIXED_CASE}\n# closed, for now\n"#2",{PAYEE}\n',
     ]
     for saved in files:
         wallet.run("address-list", "set", "l", input=saved)
@@ -121,11 +122,22 @@ def test_a_list_is_read_as_people_save_it(wallet):
         f"name,wallet\nA,{RECIPIENT}": "no column",
         f"from address,to address\n{RECIPIENT},{STRANGER}": "several columns",
         f"{RECIPIENT}\n{STRANGER},{TOKEN}": "line 2",
+        f"{RECIPIENT},\n{STRANGER},{TOKEN}": "line 2",
         f'address\n"{RECIPIENT}': "quote",
+        f"Our customers,\nname,address\nA,{RECIPIENT}": "above the header",
+        f"order,address\n1000,{RECIPIENT}\n#1001,{STRANGER}": "like a comment",
     }
     for saved, cause in wrong.items():
         assert cause in wallet.fails(3, "address-list", "set", "l", input=saved)
     assert wallet.run("address-list", "show", "l").lines == [MIXED_CASE, PAYEE]
+
+
+def test_the_empty_file_of_a_failed_export_can_make_a_list_but_empties_none(wallet):
+    assert edit(wallet, "set", "l")["count"] == 0
+    edit(wallet, "set", "l", RECIPIENT)
+    for saved in "", "name,address\n":
+        assert "has 1 address" in wallet.fails(4, "address-list", "set", "l", input=saved)
+    assert edit(wallet, "remove", "l", RECIPIENT) == {"name": "l", "count": 0, "added": 0, "removed": 1}
 
 
 @pytest.mark.parametrize("attack", ["old items", "old data in new items", "removed"])
