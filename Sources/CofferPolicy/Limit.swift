@@ -55,6 +55,12 @@ extension Policy {
         /// Reads one limit or a list of them. An amount counts `measure`, in `asset`.
         static func list(in field: JSONField, of measure: Measure, in asset: Asset?) throws -> [Limit] {
             let read = { (field: JSONField) in try Limit(field.object(allowing: fields), of: measure, in: asset) }
+            guard field.value.string == nil else {
+                throw field.reject(
+                    "is text, not a limit",
+                    hint: #"write {"amount": AMOUNT, "per": "24h"} or, for no limit, "#
+                        + (measure == .fee ? #""none""# : "remove it"))
+            }
             guard let count = field.value.array?.count else { return [try read(field)] }
             guard count <= mostInList else { throw field.reject("is too long", hint: "give at most \(mostInList)") }
             return try field.some(read)

@@ -21,7 +21,7 @@ extension Policy {
         }
     }
 
-    func check() throws {
+    package func check() throws {
         for (rule, missing) in zip(rules, missingFields) where !missing.isEmpty {
             let lines = missing.map { "\"\($0.name)\": \($0.example) (or \"\($0.name)\": \"\($0.open)\")" }
             throw CofferError(

@@ -49,7 +49,7 @@ struct ReadingTests {
             ),
             rule("c", .ethereumMessage(prefixes: ["Hi"], allowHashes: true)),
             rule("d", .ethereumTypedData(chainIDs: .any, to: .any, primaryTypes: ["T"], where: .any)),
-            rule("e", .editLists(["payees"])),
+            rule("e", .editLists(["payees"])), rule("f", .digest(limit: .count(3, per: day))),
         ]
         let shared = try Policy.SharedLimit(
             name: "all", rules: ["a", "b"], limit: Policy.CountLimit.count(7, per: day))
@@ -65,7 +65,8 @@ struct ReadingTests {
              {"name": "c", \(who), "allow": "ethereum.message", "prefixes": ["Hi"], "allowHashes": true},
              {"name": "d", \(who), "allow": "ethereum.typedData", "chainIds": "any", "to": "any", "primaryTypes": ["T"],
               "where": "any"},
-             {"name": "e", "clients": ["c"], "allow": "lists.edit", "lists": ["payees"]}]}
+             {"name": "e", "clients": ["c"], "allow": "lists.edit", "lists": ["payees"]},
+             {"name": "f", \(who), "allow": "digest", "limit": {"count": 3, "per": "24h"}}]}
             """
         #expect(try Policy(rules: rules, limits: [shared], deny: [.list("bad")]) == Policy(parsing: Array(file.utf8)))
     }
@@ -107,6 +108,7 @@ struct ReadingTests {
         ("ethereum.transfer", #""maxAmount": "1 btc""#, "maxAmount"),
         ("bitcoin.spend", #""maxFee": "1 ether""#, "maxFee"),
         ("ethereum.transfer", #""limit": {"amount": 1}"#, "per"),
+        ("ethereum.transfer", #""feeLimit": "any""#, "not a limit"),
         ("ethereum.transfer", #""limit": {"amount": 1, "per": "1w"}"#, "length of time"),
         ("ethereum.transfer", #""limit": {"amount": 1, "per": "1.5h"}"#, "length of time"),
         ("ethereum.transfer", #""limit": {"amount": 1, "per": "9223372036854775807d"}"#, "length of time"),

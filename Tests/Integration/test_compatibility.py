@@ -109,7 +109,8 @@ def test_the_client_goes_on_from_its_journal_with_what_is_left_of_its_limit(wall
 def test_a_stored_rule_says_what_it_left_open_and_its_spending_outlasts_a_split(wallet):
     (stored,) = wallet.json("policy", "show")["rules"]
     assert stored["chainIds"] == "any"
-    assert '"chainIds"' in wallet.run("doctor", code=None).text
+    advice = wallet.run("doctor", code=None).text
+    assert 'leaves "chainIds" open' in advice and "could not be set today" in advice
     rules = [stored | {"chainIds": [1], "keys": ["seed"]}, stored | {"chainIds": [1], "name": "split"}]
     wallet.run("policy", "set", input={"rules": rules})
     assert [usage["spent"] for usage in wallet.json("policy", "usage")] == [str(SPENT)] * 2

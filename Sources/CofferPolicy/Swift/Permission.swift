@@ -131,6 +131,10 @@ extension Policy {
 
         /// Bytes that Coffer cannot read. They could be any transaction, so they escape every other rule.
         public static let digest: Permission = Permission(.digest)
+
+        /// Bytes that Coffer cannot read, only so many times.
+        public static func digest(limit: CountLimit) -> Permission { Permission(.digest, ["limit": limit.json]) }
+
         /// Making keys, under the names that the rule gives.
         public static let createKeys: Permission = Permission(.createKeys)
         /// Asking for addresses.

@@ -52,7 +52,7 @@ package struct Diagnostics: Sendable {
                     try JournalClock.diagnose(
                         WalletDirectory(folder: folder).storage(for: machine).journal, folder: folder)
                 })
-            add(.policy, Self.openRules(in: folder, of: machine))
+            add(.policy, Self.policyFindings(in: folder, of: machine))
         }
     }
 
@@ -111,14 +111,23 @@ package struct Diagnostics: Sendable {
     }
 
     /// The manifest cannot be checked without the passphrase, which does no harm to advice. `verify` reports a broken one.
-    private static func openRules(in folder: String, of machine: Machine) -> [Finding] {
+    private static func policyFindings(in folder: String, of machine: Machine) -> [Finding] {
         let manifest = try? Manifest.unverified(
             WalletDirectory(folder: folder).storage(for: machine).keychain.manifestData())
-        return (manifest?.policy.policy.rules ?? []).filter { !$0.openFields.isEmpty }.map { rule in
+        let policy = manifest?.policy.policy ?? .empty
+        var findings = policy.rules.filter { !$0.openFields.isEmpty }.map { rule in
             Finding(
                 .warning, "the rule \"\(rule.name)\" leaves \(rule.openFields.map { "\"\($0)\"" }.listed()) open",
                 hint: "where you can, say what it allows in place of \"any\" or \"none\"")
         }
+        // A policy of an earlier release may hold a rule that is never reached, and whose limit therefore binds nothing.
+        do {
+            try policy.check()
+        } catch {
+            let fault = CofferError(error)
+            findings.append(Finding(.warning, "the policy could not be set today: \(fault.message)", hint: fault.hint))
+        }
+        return findings
     }
 
     private static func memory() throws -> [Finding] {
