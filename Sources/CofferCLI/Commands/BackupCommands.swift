@@ -82,7 +82,7 @@ extension Command {
             )
         }
         call.output.remark(
-            "a backup holds no clients and no journal: add the clients again; limits count what was spent up to the backup"
+            "a backup holds no clients and no journal: add the clients again; limits count only the spending that the backup holds"
         )
         call.output.warnOfFormerUsers(in: report)
         call.output.remark("put the recovery file back offline")

@@ -100,7 +100,7 @@ private struct Succession {
         // The first match decides, so even a rule that is unchanged takes over requests if one in front of it gives way.
         func overtakes(_ place: Int) -> Bool {
             (hasGrown[place] || formerPlaces[place] ?? .max > source.place)
-                && (source.hasShrunk || place < namesake ?? .max)
+                && (source.hasShrunk || place < namesake ?? .max) || overflowed(place, into: source)
         }
         let alike = policy.rules.indices.filter { place in
             (hasGrown[place] || overtakes(place)) && place != namesake && policy.rules[place].kind == scope.kind
@@ -126,6 +126,12 @@ private struct Succession {
         heirs += related.filter { gained(\.keys, by: $0).overlaps(lost) }
         // If no rule is left to count it, any new rule of its kind and asset may be its new name.
         return heirs.isEmpty && keepers.isEmpty ? alike.filter { formers[$0] == nil } : heirs.distinct
+    }
+
+    /// Whether a rule may have passed requests on to another. In format 1, what a limit had no room for went to later rules.
+    private func overflowed(_ place: Int, into source: Source) -> Bool {
+        guard let former = formers[place], source.stored?.account.epoch == 0 else { return false }
+        return former.account.epoch == 0 && !former.budgets.isEmpty && formerPlaces[place] ?? .max < source.place
     }
 
     /// The clients or keys that a rule did not name before.

@@ -6,6 +6,7 @@ import Testing
 @testable import Coffer
 @testable import CofferEngine
 @testable import CofferJournal
+@testable import CofferPolicy
 @testable import CofferRecords
 @testable import CofferVault
 
@@ -204,6 +205,14 @@ struct LimitTests {
         #expect(try shop.pays(6))
         try shop.set(wide)
         #expect(try !shop.pays(5) && shop.pays(4))
+    }
+
+    @Test func `a rule of format 1 counts what later rules spent when its own limit was full`() throws {
+        let rules = try [limited(1, named: "hour"), limited(10, named: "day"), limited(10, named: "x", keys: ["cold"])]
+        let stored = try StoredPolicy(
+            JSONField(["document": ["rules": .array(rules.map(\.json))], "since": [1, 1, 1]]))
+        let merged = try stored.replaced(by: Policy(rules: [rules[0], rules[2]]), in: 5, at: 0)
+        #expect(merged.storedRules.map { $0.accounts.map(\.rule) } == [["hour", "day"], ["x"]])
     }
 
     @Test(arguments: [nil, Policy.Partition.key])
