@@ -85,8 +85,12 @@ extension Command {
             "a backup holds no clients and no journal: add the clients again; limits count only the spending that the backup holds"
         )
         call.output.warnOfFormerUsers(in: report)
+        call.output.remark(sendsAreHeld)
         call.output.remark("put the recovery file back offline")
     }
+
+    private static let sendsAreHeld: String =
+        "sends under idempotency keys are held: settle the payments that were open, then run `coffer request resume`"
 
     private static let generation: Parameter = .option(
         "--generation", "N", "The manifest's generation now, as the error gave it")
@@ -115,6 +119,7 @@ extension Command {
             try journal.acceptRollback(by: .operator)
             let head = try journal.head()
             call.output.print("Accepted the journal as it is", json: ["head": .string(head.description)])
+            call.output.remark(sendsAreHeld)
             return call.output.warn("limits have forgotten what the lost entries spent")
         }
         if call.has(clock) {

@@ -58,8 +58,8 @@ public struct RequestRecord: Sendable {
 
     /// Why a transaction cannot be mined as it is, if that is known.
     public var stuck: String? { state == .sent ? send?.stuck : nil }
-    /// Whether a mined transaction ran without reverting.
-    public var succeeded: Bool? { send?.inclusion?.succeeded }
+    /// Whether what was mined did what was asked. It is false if the transaction reverted, or is the cancellation.
+    public var succeeded: Bool? { send?.isCancellationMined == true ? false : send?.inclusion?.succeeded }
 
     package init(state: RequestState, subject: RequestSubject, by principal: Principal) {
         self.init(state: state, key: subject.keys.first?.name, by: principal)

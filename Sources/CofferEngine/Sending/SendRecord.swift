@@ -119,4 +119,5 @@ extension SendRecord {
     }
 
     var newest: Attempt { attempts[attempts.count - 1] }
+    var isCancellationMined: Bool { attempts.contains { $0.isCancel && $0.hash == inclusion?.hash } }
 }

@@ -55,7 +55,7 @@ extension OpenAPI {
             "hash": orNull("string", "The transaction that was mined, or else the newest."),
             "hashes": list(text("A hash that was signed for it, oldest first.")),
             "nonce": orNull("integer", "The transaction's nonce."), "block": orNull("integer", "Where it was mined."),
-            "succeeded": orNull("boolean", "Whether it ran without reverting."),
+            "succeeded": orNull("boolean", "Once mined: false if it reverted, or was cancelled."),
             "stuck": orNull("string", "Why it cannot be mined as it is."), "reason": orNull("string", "Why it failed."),
             "created": text("When it was made, in RFC 3339."),
         ])

@@ -232,8 +232,10 @@ def test_a_send_that_the_account_cannot_pay_for_is_cancelled_from_the_command(pa
     assert "stuck" in wallet.run("request", "list", "--state", "sent").text
     cancel = wallet.json("request", "cancel", id)["hash"]
     eventually(lambda: chain.pool)
-    chain.mine(3)
-    payer.until(id, state="cancelled", hash=cancel)
+    chain.mine()
+    payer.until(id, state="mined", succeeded=False)
+    chain.mine(2)
+    payer.until(id, state="cancelled", hash=cancel, succeeded=False)
     assert (chain.mined[0].to, chain.mined[0].value) == (ADDRESS.lower(), 0)
 
 
@@ -425,14 +427,15 @@ def test_after_a_loss_of_keys_a_retry_gets_no_answer_until_the_operator_resumes(
 
     if loss == "restore":
         wallet = make_wallet(init=False)
-        wallet.run("restore", backup, "--recovery-file", recovery, "--kdf-cost", "low")
+        told = wallet.run("restore", backup, "--recovery-file", recovery, "--kdf-cost", "low")
         token = wallet.run("client", "add", "app").text
     else:
         for path in wallet.path.glob("journal.sqlite*"):
             path.unlink()
         for path, content in journal.items():
             path.write_bytes(content)
-        wallet.run("repin", "--journal")
+        told = wallet.run("repin", "--journal")
+    assert "coffer request resume" in told.stderr
     payer = Payer(serve(wallet, "--upstream", chain.url), token)
     retry = payer.post(payment(), "order-1")
     assert (retry.status, len(chain.sent())) == (503, 1)
