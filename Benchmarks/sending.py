@@ -110,7 +110,7 @@ def keys() -> None:
         def sign(number: int) -> None:
             check(Caller(server).post(batch, f"key-{number}").count(b'"result"') == BATCH, "every call is signed")
 
-        with ThreadPoolExecutor(16) as pool:
+        with ThreadPoolExecutor(32) as pool:
             list(pool.map(sign, range(count // BATCH)))
 
     def look_up(server: Server, count: int) -> float:
