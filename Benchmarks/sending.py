@@ -12,10 +12,11 @@ from typing import Any
 from eth_utils.crypto import keccak
 from rig import Wallet, check, in_turns, payment, seconds, show
 from rlp import decode  # type: ignore[import-untyped]
-from serving import Server, serving
+from serving import Server, grant, serving
 from signing import ACCOUNT
 
 KEYS = int(os.environ.get("COFFER_BENCH_KEYS", 1_000_000))
+FEW_KEYS = 16_000
 BATCH = 1000
 
 
@@ -101,32 +102,37 @@ def send() -> None:
         show("peak memory", server.mebibytes(), "MiB", most=100)
 
 
-def keys() -> None:
-    """Retries on a wallet that keeps a million idempotency keys, beside one that keeps 16,000"""
+def fill(wallet: Wallet, token: str, count: int) -> None:
     batch = json.dumps([call("eth_signTransaction", payment(nonce)) for nonce in range(BATCH)])
+    with serving(wallet, token, "--timeout", "600") as server, ThreadPoolExecutor(32) as pool:
+        for answer in pool.map(lambda n: Caller(server).post(batch, f"key-{n}"), range(count // BATCH)):
+            check(answer.count(b'"result"') == BATCH, "every call is signed")
+
+
+def compare(large: Server, small: Server, count: int) -> None:
     retry = json.dumps(call("eth_signTransaction", payment(0)))
 
-    def fill(server: Server, count: int) -> None:
-        def sign(number: int) -> None:
-            check(Caller(server).post(batch, f"key-{number}").count(b'"result"') == BATCH, "every call is signed")
+    def microseconds(server: Server, count: int) -> float:
+        caller, start = Caller(server), time.perf_counter()
+        for n in range(1000):
+            check(b'"result"' in caller.post(retry, f"key-{n % (count // BATCH)}"), "a retry has a result")
+        return (time.perf_counter() - start) * 1000
 
-        with ThreadPoolExecutor(32) as pool:
-            list(pool.map(sign, range(count // BATCH)))
+    before = large.wallet.run("journal", "head")
+    times = in_turns(lambda: microseconds(large, count), lambda: microseconds(small, FEW_KEYS))
+    check(large.wallet.run("journal", "head") == before, "no retry is signed again")
+    show(f"a retry among {count:,} keys", times[0], "µs")
+    show("its time over the small wallet's", times[0] / times[1], "×", most=1.25)
+    show("peak memory", large.mebibytes(), "MiB")
+    show("peak memory over the small wallet's", large.mebibytes() / small.mebibytes(), "×", most=1.25)
 
-    def look_up(server: Server, count: int) -> float:
-        caller = Caller(server)
-        return seconds(lambda: [caller.post(retry, f"key-{n % (count // BATCH)}") for n in range(1000)]) * 1000
 
-    with (
-        serving(Wallet().init(), None, "--timeout", "600") as small,
-        serving(Wallet().init(), None, "--timeout", "600") as large,
-    ):
-        fill(small, 16 * BATCH)
-        show("signatures under new keys", KEYS / seconds(lambda: fill(large, KEYS)), "a second")
-        before = large.wallet.run("journal", "head")
-        times = in_turns(lambda: look_up(large, KEYS), lambda: look_up(small, 16 * BATCH))
-        check(large.wallet.run("journal", "head") == before, "no retry is signed again")
-        show(f"a retry among {KEYS:,} keys", times[0], "µs")
-        show("its time over the small wallet's", times[0] / times[1], "×", most=1.25)
-        show("peak memory over the small wallet's", large.mebibytes() / small.mebibytes(), "×", most=1.25)
-        show("peak memory", large.mebibytes(), "MiB")
+def keys() -> None:
+    """Retries on a wallet that keeps a million idempotency keys, beside one that keeps 16,000"""
+    large, small = Wallet().init(), Wallet().init()
+    large_token, small_token = grant(large), grant(small)
+    fill(large, large_token, KEYS)
+    fill(small, small_token, FEW_KEYS)
+    # Both start anew, or the memory for the batches that filled them would hide that for the keys.
+    with serving(large, large_token) as one, serving(small, small_token) as other:
+        compare(one, other, KEYS)
