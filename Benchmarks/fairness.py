@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from devices import swtpm
 from rig import HERE, Wallet, check, in_turns, payment, seconds, show
-from serving import FIRST_NONCES, POLICY, Server, serving
+from serving import FIRST_NONCES, POLICY, RULE, Server, grant, serving
 from signing import ACCOUNT
 
 
@@ -20,8 +20,10 @@ def call(method: str, *params: object) -> dict[str, object]:
     return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
 
-def post(server: Server, token: str, body: object) -> bytes:
-    request = urllib.request.Request(server.url, json.dumps(body).encode(), {"Authorization": f"Bearer {token}"})
+def ask(server: Server, token: str, body: object, path: str = "") -> bytes:
+    """With no body it is a GET."""
+    data = None if body is None else json.dumps(body).encode()
+    request = urllib.request.Request(server.url + path, data, {"Authorization": f"Bearer {token}"})
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
         return bytes(reply.read())
 
@@ -84,19 +86,41 @@ def listings() -> None:
     with serving(wallet, quiet) as server, ThreadPoolExecutor() as pool:
 
         def listing() -> None:
-            check(len(json.loads(post(server, quiet, call("eth_accounts")))["result"]) == 100_000, "all are listed")
+            check(len(json.loads(ask(server, quiet, call("eth_accounts")))["result"]) == 100_000, "all are listed")
 
         def signing() -> float:
             body = call("eth_signTransaction", payment(next(FIRST_NONCES)) | {"from": ACCOUNT.address})
-            return seconds(lambda: check(b'"result"' in post(server, quiet, body), "the quiet client's call is signed"))
+            return seconds(lambda: check(b'"result"' in ask(server, quiet, body), "the quiet client's call is signed"))
 
         alone = seconds(listing), statistics.median(signing() for _ in range(100))
-        floods = [pool.submit(post, server, loud, [call("eth_accounts")] * 1000) for _ in range(2)]
+        floods = [pool.submit(ask, server, loud, [call("eth_accounts")] * 1000) for _ in range(2)]
         signing_beside = statistics.median(signing() for _ in range(100))
         show("another client's own listing beside two such batches", seconds(listing) / alone[0], "×", most=10)
         show("its median for a signature", signing_beside / alone[1], "×", most=10)
         check(any(b"-32005" in flood.result() for flood in floods if not flood.exception()), "the flood is throttled")
         show("peak memory", server.mebibytes(), "MiB", most=128 + 100)
+
+
+def health() -> None:
+    """`/healthcheck` under 8,000 rules, each with a limit"""
+
+    def milliseconds(count: int) -> float:
+        wallet = Wallet().init()
+        token = grant(wallet)
+        limit = {"amount": "1 ether", "per": "24h"}
+        others = [
+            RULE | {"name": f"r{n}", "keys": [f"k{n}"], "chainIds": [1], "limit": limit} for n in range(count - 1)
+        ]
+        wallet.run("policy", "set", text=json.dumps({"rules": POLICY["rules"] + others}))
+        with serving(wallet, token) as server:
+            before = server.processor_seconds()
+            for _ in range(50):
+                check(json.loads(ask(server, token, None, "/healthcheck"))["status"] == "UP", "the service is up")
+            return (server.processor_seconds() - before) / 50 * 1000
+
+    few, many = milliseconds(1000), milliseconds(8000)
+    show("processor time of one check", many, "ms")
+    show("over that under 1,000 rules", many / few, "×", most=8)
 
 
 def passing() -> None:
@@ -120,9 +144,7 @@ def passing() -> None:
         with serving(Wallet().init(), None, "--upstream", f"http://127.0.0.1:{node.server_port}") as server:
             before = server.mebibytes()
             with ThreadPoolExecutor(32) as pool:
-                whole = pool.map(
-                    lambda _: post(server, server.token, call("eth_getLogs", {}))[33:-1] == logs, range(32)
-                )
+                whole = pool.map(lambda _: ask(server, server.token, call("eth_getLogs", {}))[33:-1] == logs, range(32))
                 check(all(whole), "each answer is the node's")
             show("growth of the peak memory", server.mebibytes() - before, "MiB", most=128)
         node.shutdown()

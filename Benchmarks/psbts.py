@@ -125,3 +125,25 @@ def psbt() -> None:
     """A PSBT: read, checked, signed, verified, journalled and written"""
     compare("P2WPKH", 84)
     compare("Taproot", 86)
+
+
+def spend() -> None:
+    """`btc sign` of 1,000 P2WPKH inputs, less the same command for one input"""
+    wallet, folder, unsigned = Wallet().init(), scratch(), sweep(84, 1000)
+    wallet.run("key", "import", "tree", text=XPRV)
+    (folder / "many").write_bytes(unsigned)
+    (folder / "one").write_bytes(sweep(84, 1))
+
+    def ours(name: str) -> float:
+        run = wallet.measure("btc", "sign", folder / name, "--key", "tree")
+        signed = finished(base64.b64decode(run.output.read_text()))
+        check(name == "one" or signed == expected, "the transaction is libwally's")
+        return run.seconds * 1000
+
+    expected = finished(by_libwally(unsigned))
+    libwally, many, one = in_turns(
+        lambda: seconds(lambda: by_libwally(unsigned)) * 1000, lambda: ours("many"), lambda: ours("one"), rounds=11
+    )
+    show("the whole command", many, "ms")
+    show("its start aside", many - one, "ms")
+    show("rate over libwally's in a warm process", libwally / (many - one), "×", least=2.5)

@@ -5,9 +5,9 @@ import sys
 
 from bulk import addresses, fixtures, rotation, sealing
 from devices import devices
-from fairness import fairness, listings, passing
+from fairness import fairness, health, listings, passing
 from policies import policy
-from psbts import psbt
+from psbts import psbt, spend
 from records import backup, journal
 from sending import keys, send
 from serving import postgres, serve, soak
@@ -15,7 +15,7 @@ from signing import batch, million, session, start
 from views import console
 
 USUAL = [session, batch, start, psbt, serve, policy, send, postgres, devices, rotation, fixtures, sealing, addresses]
-USUAL += [fairness, listings, passing, million, backup]
+USUAL += [spend, million, fairness, listings, passing, health, backup]
 ALL = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, keys, console, journal]}
 
 if __name__ == "__main__":

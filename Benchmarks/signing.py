@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from eth_account import Account
-from rig import KEY, Wallet, check, floor, in_turns, output, payment, scratch, seconds, show
+from rig import CORES, KEY, Wallet, bare_calls, check, floor, in_turns, output, payment, scratch, seconds, show
 
 ACCOUNT = Account.from_key(KEY)
 
@@ -55,9 +55,14 @@ def batch() -> None:
         check(all(signed[n] == "0x" + by_eth_account(n).hex() for n in range(0, 10_000, 99)), "they are eth-account's")
         return run.seconds / 10_000 * 1e6
 
-    peer, taken = in_turns(eth_account_time, ours)
+    def curve() -> float:
+        parts = bare_calls()
+        return (parts["sign"] + parts["verify"]) / CORES
+
+    peer, taken, bare = in_turns(eth_account_time, ours, curve)
     show("10,000 lines", 1e6 / taken, "a second")
     show("rate over eth-account's", peer / taken, "×", least=12)
+    show("the same for libsecp256k1's bare calls on all cores", peer / bare, "×")
 
 
 def million() -> None:
