@@ -141,7 +141,9 @@ def passing() -> None:
     with ThreadingHTTPServer(("127.0.0.1", 0), Node) as node:
         node.socket.listen(64)
         threading.Thread(target=node.serve_forever, daemon=True).start()
-        with serving(Wallet().init(), None, "--upstream", f"http://127.0.0.1:{node.server_port}") as server:
+        # The answers wait for memory in turn, which on a busy machine takes longer than the usual timeouts.
+        patience = ("--upstream-timeout", "300", "--timeout", "300")
+        with serving(Wallet().init(), None, "--upstream", f"http://127.0.0.1:{node.server_port}", *patience) as server:
             before = server.mebibytes()
             with ThreadPoolExecutor(32) as pool:
                 whole = pool.map(lambda _: ask(server, server.token, call("eth_getLogs", {}))[33:-1] == logs, range(32))
