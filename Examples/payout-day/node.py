@@ -1,6 +1,10 @@
-"""A stand-in for a node: py-evm behind JSON-RPC on loopback. It mines a transaction at once, if its fee is enough."""
+"""A stand-in for a node: py-evm behind JSON-RPC on loopback. It mines a transaction at once, if its fee is enough.
+
+`python3 node.py ADDRESS` gives that account 100 ether, prints the node's URL, and serves until it is stopped.
+"""
 
 import json
+import sys
 import threading
 from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -59,3 +63,8 @@ def start(funding: str) -> str:
     server = HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return f"http://127.0.0.1:{server.server_port}"
+
+
+if __name__ == "__main__":
+    print(start(funding=sys.argv[1]), flush=True)
+    threading.Event().wait()

@@ -2,16 +2,17 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 
 from eth_account import Account
 
-from support import BINARY, REPOSITORY
+from support import BINARY, REPOSITORY, Coffer
+from support.manual import MANUAL, blocks, run_as_written, steps
 
 EXAMPLES = REPOSITORY / "Examples"
+GUIDE = REPOSITORY / "docs" / "guides" / "swift.md"
 # What the manual's snippets take as given.
 SNIPPET = """
 func snippet{number}(
@@ -47,21 +48,20 @@ def test_two_of_three_sign_a_spend_whose_change_is_proven():
 
 
 def snippets():
-    pages = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
-    blocks = [code for page in pages for code in re.findall(r"^```swift\n(.*?)^```", page.read_text(), re.S | re.M)]
+    found = [code for page in [REPOSITORY / "README.md", *MANUAL] if page != GUIDE for code in blocks(page, "swift")]
     # A snippet that awaits nothing is compiled outside any asynchronous function, as its reader would have it.
     functions = [
         SNIPPET.replace(" async", " async" * ("await" in code)).format(
             number=number, code=code.replace("import Coffer\n", "")
         )
-        for number, code in enumerate(blocks)
+        for number, code in enumerate(found)
         if "@Test" not in code and ".package(" not in code
     ]
     assert len(functions) >= 5
     return "import Coffer\nstruct Credentials: Codable {}\n" + "".join(functions)
 
 
-def test_a_package_that_names_coffer_by_url_signs_on_both_chains(tmp_path, wallet):
+def test_a_package_that_names_coffer_by_url_signs_on_both_chains_and_runs_the_guide(tmp_path, wallet):
     origin, package = tmp_path / "coffer", tmp_path / "Swift"
     for folder in ("Sources", "Tests", "Benchmarks"):
         if (REPOSITORY / folder).exists():
@@ -75,7 +75,12 @@ def test_a_package_that_names_coffer_by_url_signs_on_both_chains(tmp_path, walle
     manifest = (package / "Package.swift").read_text()
     by_url = manifest.replace('name: "coffer", path: "../.."', f'url: "{origin.as_uri()}", from: "1.0.0"')
     assert by_url != manifest
-    (package / "Package.swift").write_text(by_url)
+    # The guide's program joins this package, with the target that the guide gives it, so that Coffer is built once.
+    guide_manifest, guide_program = blocks(GUIDE, "swift")
+    targets = guide_manifest.partition("targets: ")[2].splitlines()[0]
+    (package / "Package.swift").write_text(f"{by_url}package.targets += {targets}\n")
+    (package / "Sources" / "Payouts").mkdir()
+    (package / "Sources" / "Payouts" / "main.swift").write_text(guide_program)
     (package / "Tests" / "FixtureTests" / "Snippets.swift").write_text(snippets())
 
     output = run("swift", "test", "--cache-path", tmp_path / "cache", cwd=package)
@@ -91,3 +96,7 @@ def test_a_package_that_names_coffer_by_url_signs_on_both_chains(tmp_path, walle
     assert bitcoin.removeprefix("Bitcoin: ") in (REPOSITORY / "docs" / "bitcoin.md").read_text().splitlines()
     assert run(programs / "SealAValue", wallet.passphrase_file, tmp_path / "key").endswith("the token of payments\n")
     assert run(programs / "AppleExchange") == "server reads: What is my balance?\ndevice reads: 1.5 ether\n"
+
+    reader = Coffer(tmp_path / "reader")
+    (reader.home / ".build").symlink_to(package / ".build")
+    run_as_written(reader, steps(GUIDE, "console swift"))

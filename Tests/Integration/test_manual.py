@@ -1,50 +1,14 @@
-"""The commands of the README and the manual give what the pages say, and their links lead somewhere."""
+"""The commands of the README and the manual give what the pages say, and all that they name exists."""
 
 import re
-import subprocess
 
 import pytest
 
-from support import BINARY, REPOSITORY
-from support.command import TIMEOUT_SECONDS
+from support import REPOSITORY
+from support.manual import MANUAL, run_as_written, steps
 from support.postgres import Cluster, uri
 
-PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("Examples/**/README.md")]
-SEPARATOR = "<<next command>>"
-SECRET_FILES = ["*passphrase", "password*", "*.token", "recovery*", "key.txt", "keys.csv", "words.txt", "extra.txt"]
-
-
-def steps(page, language="console"):
-    """Each `$ command` of the page's console blocks, with the lines shown after it."""
-    found = []
-    for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M):
-        lines = iter(block.splitlines())
-        for line in lines:
-            if not line.startswith("$ "):
-                found[-1][1].append(line)
-                continue
-            command = line[2:]
-            while command.endswith("\\"):
-                command += "\n" + next(lines)
-            if document := re.search(r"<< ?'?(\w+)'?", command):
-                while command.splitlines()[-1] != document[1]:
-                    command += "\n" + next(lines)
-            found.append((command, []))
-    return found
-
-
-def matches(shown, output):
-    """`…` stands for anything. A page may leave out a remark, but not an error."""
-
-    def is_remark(line):
-        return line.startswith("coffer: ") and not line.startswith("coffer: error")
-
-    pattern = re.escape("\n".join(shown)).replace("\\\n…\\\n", "(\n.*)?\n").replace("…", ".*")
-    lines = output.splitlines()
-    forms = (lines, [line for line in lines if not is_remark(line)])
-    if "coffer: error" in output and "coffer: error" not in "".join(shown):
-        return False
-    return any(re.fullmatch(pattern, "\n".join(form), re.S) for form in forms)
+PAGES = [*REPOSITORY.glob("*.md"), *MANUAL, *REPOSITORY.glob("Examples/**/README.md")]
 
 
 def name(page):
@@ -65,24 +29,6 @@ def test_the_runbooks_drill_on_postgresql_runs_as_written(coffer, request):
     run_as_written(coffer, drill)
 
 
-def run_as_written(coffer, commands):
-    script = "".join(f"{command}\necho '{SEPARATOR}'\n" for command, _ in commands)
-    path = f"{BINARY.parent}:{coffer.env['PATH']}"
-    environment = coffer.environment({"PATH": path, "TMPDIR": str(coffer.home)})
-    with (coffer.home.parent / f"{coffer.home.name}.log").open("w+") as log:
-        command = ["bash", "-c", f"trap 'kill $(jobs -p) 2>/dev/null' EXIT\n{script}"]
-        options = {"cwd": coffer.home, "env": environment, "timeout": TIMEOUT_SECONDS, "umask": 0o022}
-        subprocess.run(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, check=False, **options
-        )
-        log.seek(0)
-        outputs = log.read().split(SEPARATOR + "\n")[:-1]
-    for (command, shown), output in zip(commands, outputs, strict=True):
-        assert matches(shown, output), f"$ {command}\n{output}"
-    secrets = [path for pattern in SECRET_FILES for path in coffer.home.glob(pattern)]
-    assert [path.name for path in secrets if path.stat().st_mode & 0o077] == []
-
-
 def anchors(page):
     return {
         re.sub(r"[^\w\- ]", "", title).lower().replace(" ", "-")
@@ -101,4 +47,30 @@ def test_the_links_of_a_page_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = (REPOSITORY / "README.md").read_text()
-    assert [name(page) for page in REPOSITORY.glob("docs/*.md") if f"({name(page)})" not in readme] == []
+    assert [name(page) for page in MANUAL if f"({name(page)})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", ["SECURITY.md", "docs/testing.md"])
+def test_every_test_that_a_page_names_exists(page):
+    tests = REPOSITORY / "Tests"
+    names = re.findall(r"`([\w/]*test_\w+\.py|[A-Z]\w+(?:Tests|Conformance))`", (REPOSITORY / page).read_text())
+    assert len(names) > 10
+    suites = {path.stem for path in tests.rglob("*.swift")}
+    assert [name for name in names if name not in suites and not (tests / "Integration" / name).exists()] == []
+
+
+def test_the_page_on_testing_lists_every_fuzz_target():
+    sources = "".join(path.read_text() for path in (REPOSITORY / "Tests" / "Fuzz" / "Targets").iterdir())
+    section = (REPOSITORY / "docs" / "testing.md").read_text().partition("## Fuzzing")[2].partition("\n## ")[0]
+    assert set(re.findall(r"^\| `([\w-]+)` ", section, re.M)) == set(re.findall(r'static let name = "(.+)"', sources))
+
+
+def test_the_page_on_commands_agrees_with_the_help(coffer):
+    text, page = coffer.run("help").text, (REPOSITORY / "docs" / "commands.md").read_text()
+    listed = set()
+    for cell in re.findall(r"^\| (`.+?`) \|", page.partition("## The commands")[2].partition("\n## ")[0], re.M):
+        # A group is named once, as in `key new`, `import`.
+        first, *others = re.findall(r"`(.+?)`", cell)
+        listed |= {first, *(" ".join([*first.split()[:-1], other]) for other in others)}
+    assert listed == set(re.findall(r"^  ([a-z][a-z0-9 -]*?)  +[A-Z]", text, re.M))
+    assert set(re.findall(r"^\| `(--[a-z-]+)", page, re.M)) == set(re.findall(r"^  (--[a-z-]+)", text, re.M))
