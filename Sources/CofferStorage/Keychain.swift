@@ -52,6 +52,12 @@ package protocol Keychain: Sendable {
     /// Returns the data of each item, in order, with nil for one that is absent. It sees every write that has returned.
     func read(_ names: [ItemName]) throws -> [[UInt8]?]
 
+    /// A short value that is cheap to ask for, and that differs after any write to the item, by whatever program. It may
+    /// also differ when the item has not changed. It is nil if the store has no such value.
+    ///
+    /// Take the stamp before reading the item. As long as the stamp stays the same, the item need not be read again.
+    func stamp(of name: ItemName) throws -> [UInt8]?
+
     /// Up to `limit` items of a service whose accounts come after `account`, in the order of the accounts' bytes.
     func list(service: String, after account: String, limit: Int) throws -> [Item]
 

@@ -30,6 +30,8 @@ struct SerialKeychain: Keychain, Erasable {
         try withStore { try names.map(store.data) }
     }
 
+    func stamp(of name: ItemName) -> [UInt8]? { nil }
+
     func list(service: String, after account: String, limit: Int) throws -> [Item] {
         try withStore {
             let later = try store.entries(of: service).filter { account.precedes($0.account) }

@@ -27,6 +27,23 @@ struct KeychainConformance {
         }
     }
 
+    @Test(arguments: BackEnd.lasting)
+    func `a stamp stays while nothing is written, and changes with every write of its item`(backEnd: BackEnd) throws {
+        try backEnd.withStorage { storage, reopen in
+            let (start, other) = (String(repeating: "x", count: 100_000), try reopen().keychain)
+            try storage.keychain.put(item("a", start + "1"))
+            guard let first = try storage.keychain.stamp(of: name("a")) else {
+                return #expect(backEnd == .secretService)
+            }
+            #expect(try storage.keychain.stamp(of: name("a")) == first)
+            var seen: Set<[UInt8]?> = [first]
+            for change in [ItemChange.put(item("a", start + "2")), .remove(name("a")), .put(item("a", start + "3"))] {
+                #expect(try other.write([change], expecting: []))
+                #expect(try seen.insert(storage.keychain.stamp(of: name("a"))).inserted)
+            }
+        }
+    }
+
     @Test(arguments: BackEnd.available)
     func `any bytes come back as they were, from none to megabytes`(backEnd: BackEnd) throws {
         try backEnd.withStorage { storage, reopen in

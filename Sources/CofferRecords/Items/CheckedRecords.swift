@@ -1,3 +1,4 @@
+import CofferEncoding
 import CofferStorage
 import CofferSystem
 
@@ -14,7 +15,9 @@ final class CheckedRecords: Sendable {
 
     /// Returns the cached record if `data` is unchanged, and otherwise calls `check` and caches its result.
     func record<Value: Record>(named name: ItemName, data: [UInt8], check: () throws -> Value) rethrows -> Value {
-        if let known = records.withLock({ $0[name] }), known.data == data, let record = known.record as? Value {
+        if let known = records.withLock({ $0[name] }), known.data.hasSameBytes(as: data),
+            let record = known.record as? Value
+        {
             return record
         }
         let record = try check()

@@ -2,11 +2,14 @@ import CofferEncoding
 import CofferStorage
 import CofferSystem
 
-/// The newest manifest that this process has checked. Each reading compares the stored bytes with it, so only a manifest
-/// that has changed is checked and parsed again.
+/// The newest manifest that this process has checked. Each reading asks the keychain for the item's stamp, so its cost does
+/// not grow with the manifest. The item is read only if the stamp has changed, and is checked and parsed only if its
+/// bytes have.
 final class ManifestCache: Sendable {
     private struct State {
         var snapshot: Snapshot?
+        /// The item's stamp just before the bytes of `snapshot` were last read.
+        var stamp: [UInt8]?
         /// The newest generation that a manifest or a journal entry has shown.
         var generation: Int = 0
         var recoveryKeyID: String?
@@ -38,13 +41,18 @@ final class ManifestCache: Sendable {
                 return state
             }
             let machine = try directory.machine()
-            let data = try keychain.manifestData()
+            let stamp = try keychain.stamp(of: Manifest.name)
+            let isUntouched = stamp.flatMap { seen.stamp?.hasSameBytes(as: $0) } == true
+            let data = try (isUntouched ? seen.snapshot?.data : nil) ?? keychain.manifestData()
             let enclaveKeyID = seen.recoveryKeyID ?? machine.current?.id ?? ""
 
-            let last = seen.snapshot.flatMap { $0.data == data ? $0 : nil }
+            let last = seen.snapshot.flatMap { isUntouched || $0.data.hasSameBytes(as: data) ? $0 : nil }
             let manifest = try last?.manifest ?? authentication.record(account: Manifest.name.account, data: data)
             try manifest.checkNoOlder(than: max(seen.generation, machine.generation))
-            if let last, last.enclaveKeyID == enclaveKeyID { return last }
+            if let last, last.enclaveKeyID == enclaveKeyID {
+                if !isUntouched { remember(last, stamp: stamp) }
+                return last
+            }
 
             let pin = ManifestPin(generation: manifest.generation, data: data)
             try pin.check(against: machine)
@@ -52,12 +60,15 @@ final class ManifestCache: Sendable {
             _ = try manifest.entry(for: enclaveKeyID, on: machine, isRecovery: seen.recoveryKeyID != nil)
             if manifest.generation > machine.generation { try directory.pin(pin) }
             let snapshot = Snapshot(manifest: manifest, data: data, enclaveKeyID: enclaveKeyID)
-            state.withLock { state in
-                if manifest.generation >= state.generation {
-                    (state.snapshot, state.generation) = (snapshot, manifest.generation)
-                }
-            }
+            remember(snapshot, stamp: stamp)
             return snapshot
+        }
+    }
+
+    private func remember(_ snapshot: Snapshot, stamp: [UInt8]?) {
+        state.withLock { state in
+            guard snapshot.manifest.generation >= state.generation else { return }
+            (state.snapshot, state.stamp, state.generation) = (snapshot, stamp, snapshot.manifest.generation)
         }
     }
 }

@@ -15,6 +15,17 @@
             try database.rows(lookUp(names)).exactly(names.count).map { try $0.optionalBytes(0) }
         }
 
+        /// The id of the transaction that wrote the row, and the start of its data. The id alone would not do, since a
+        /// standby that is promoted gives out again the ids of the transactions that it never received.
+        func stamp(of name: ItemName) throws -> [UInt8]? {
+            let query = PostgresQuery(
+                """
+                SELECT (SELECT xidsend(xmin) || substring(data FOR 128) FROM coffer_item
+                    WHERE wallet = $1 AND service = $2 AND account = $3)
+                """, wallet, .text(name.service), .text(name.account))
+            return try database.rows(query).single().optionalBytes(0)
+        }
+
         func list(service: String, after account: String, limit: Int) throws -> [Item] {
             let query = PostgresQuery(
                 """

@@ -25,6 +25,8 @@ final class SQLiteConnection {
         }
     }
 
+    private static let maxCachedBytes: Int = 8192
+
     static var libraryVersion: String { String(cString: sqlite3_libversion()) }
 
     /// The database's name in error messages.
@@ -38,7 +40,7 @@ final class SQLiteConnection {
     private var busyDeadline: Deadline?
     /// This can be cached, because no other connection can take the database out of WAL mode while this one is open.
     private lazy var isInWALMode: Bool = (try? first("PRAGMA journal_mode") { $0.text(0) }) == "wal"
-    private var lastLogHeader: coffer_sqlite_log_header = coffer_sqlite_log_header()
+    private var cacheStamp: [UInt8] = []
     private var cache: [ItemName: [UInt8]?] = [:]
     private var needsTransaction: Bool = false
 
@@ -106,19 +108,24 @@ final class SQLiteConnection {
         return try committing { try keys.map(find) }
     }
 
-    /// Returns the item from the cache, and calls `find` only if it is not there or some process has committed since.
+    /// The header of the write-ahead log's index, which every commit of any process changes; nil if there is no log.
     ///
-    /// Every commit changes the header of the write-ahead log's index. SQLite validates its page cache by the same
-    /// header, but takes and releases a file lock each time, which this avoids.
-    func cached(_ name: ItemName, _ find: (ItemName) throws -> [UInt8]?) throws -> [UInt8]? {
+    /// SQLite validates its page cache by the same header, but takes and releases a file lock each time, which this
+    /// avoids.
+    var commitStamp: [UInt8]? {
         var header = coffer_sqlite_log_header()
-        guard isInWALMode, coffer_sqlite_read_log_header(handle, &header) == 1 else { return try find(name) }
-        // The header is read before the item, so cached data are never older than the header that they are cached
-        // under.
-        if header.words != lastLogHeader.words || cache.count == 64 { (lastLogHeader, cache) = (header, [:]) }
+        guard isInWALMode, coffer_sqlite_read_log_header(handle, &header) == 1 else { return nil }
+        return withUnsafeBytes(of: header) { Array($0) }
+    }
+
+    /// Returns the item from the cache, and calls `find` only if it is not there or some process has committed since.
+    func cached(_ name: ItemName, _ find: (ItemName) throws -> [UInt8]?) throws -> [UInt8]? {
+        // The stamp is read before the item, so cached data are never older than the stamp that they are cached under.
+        guard let stamp = commitStamp else { return try find(name) }
+        if !stamp.hasSameBytes(as: cacheStamp) || cache.count == 64 { (cacheStamp, cache) = (stamp, [:]) }
         if let data = cache[name] { return data }
         let data = try find(name)
-        cache[name] = .some(data)
+        if data?.count ?? 0 <= Self.maxCachedBytes { cache[name] = .some(data) }
         return data
     }
 

@@ -27,6 +27,11 @@ struct SQLiteKeychain: Keychain, Erasable {
         }
     }
 
+    /// All items share one stamp, which every commit changes.
+    func stamp(of name: ItemName) throws -> [UInt8]? {
+        try database.read { $0.commitStamp }
+    }
+
     func list(service: String, after account: String, limit: Int) throws -> [Item] {
         try database.read { connection in
             try connection.all(
