@@ -113,10 +113,14 @@ extension UInt256: LosslessStringConvertible {
         guard !digits.isEmpty else { return nil }
         self = .zero
         for character in digits {
-            guard let digit = Hex.value(of: character).map(UInt64.init), digit < radix,
-                let next = multiplied(by: radix)?.adding(UInt256(digit))
-            else { return nil }
-            self = next
+            guard let digit = Hex.value(of: character).map(UInt64.init), digit < radix else { return nil }
+            // Most numbers are so small that one more digit cannot overflow 64 bits.
+            if high == 0, low < 1 << 59 {
+                low = UInt128(UInt64(low) * radix + digit)
+            } else {
+                guard let next = multiplied(by: radix)?.adding(UInt256(digit)) else { return nil }
+                self = next
+            }
         }
     }
 

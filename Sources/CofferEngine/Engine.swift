@@ -52,6 +52,7 @@ package final class Engine: RequestEngine {
         try context.journallingRefusal { try request.forEach(in: context, body) }
     }
 
+    @specialized(where Asked == EthereumRequest<EthereumTransaction>)
     package func submit<Asked: SigningRequest>(
         _ request: Asked, as principal: Principal,
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void

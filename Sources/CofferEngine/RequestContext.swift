@@ -1,3 +1,4 @@
+import CofferEthereum
 import CofferJournal
 import CofferRecords
 import CofferVault
@@ -26,6 +27,8 @@ package final class RequestContext {
     var journal: Journal { engine.vault.journal }
     var addresses: AddressAllocator { AddressAllocator(vault: vault, principal: principal) }
 
+    @specialized(where Asked == EthereumRequest<EthereumTransaction>)
+    @specialized(where Asked == Idempotent<EthereumRequest<EthereumTransaction>>)
     package func perform<Asked: Request>(_ request: Asked) throws -> Asked.Output {
         try journallingRefusal { try request.perform(in: self) }
     }

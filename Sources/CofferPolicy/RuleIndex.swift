@@ -33,18 +33,18 @@ struct RuleIndex: Sendable {
 
     /// The rules that may name a client, and a key if one is given.
     func candidates(client: String, key: String? = nil) -> Candidates {
-        Candidates(fewestOf: [clients[client], key.map { keys[$0] }])
+        clients[client].narrowed { [key.map { keys[$0] }] }
     }
 
     /// The rules that may be for this client, key and kind of request, whatever else they say.
     func candidates(client: String, key: String?, kind: Policy.Kind) -> Candidates {
-        Candidates(fewestOf: [clients[client], key.map { keys[$0] }, kinds[[kind]]])
+        clients[client].narrowed { [key.map { keys[$0] }, kinds[[kind]]] }
     }
 
     /// The rules that may match a request.
     func candidates(client: String, key: String?, kind: Policy.Kind, intent: Intent) -> Candidates {
         let named = candidates(client: client, key: key, kind: kind)
-        guard named.count > 4 else { return named }
+        guard named.count > Candidates.few else { return named }
         guard let call = intent.ethereum else {
             return Candidates(fewestOf: [
                 named, intent.bitcoin?.payments.first.map { recipients[[.bitcoin(script: $0.script)]] },
@@ -79,12 +79,19 @@ struct Candidates: Sequence, IteratorProtocol {
     /// At least as many as there are.
     let count: Int
 
+    fileprivate static let few: Int = 4
+
     fileprivate init(_ lists: [[Int]]) {
         (self.lists, count) = (lists.map { $0[...] }, lists.reduce(0) { $0 + $1.count })
     }
 
     fileprivate init(fewestOf choices: [Candidates?]) {
         self = choices.compactMap { $0 }.min { $0.count < $1.count } ?? Candidates([])
+    }
+
+    /// The fewest of these and some other choices. If these are few, trying them costs less than looking further.
+    fileprivate func narrowed(by others: () -> [Candidates?]) -> Candidates {
+        count > Self.few ? Candidates(fewestOf: [self] + others()) : self
     }
 
     mutating func next() -> Int? {

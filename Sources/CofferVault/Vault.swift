@@ -19,6 +19,7 @@ package final class Vault: Sendable {
 
     let storage: Storage
     let access: EnclaveAccess
+    private let derivedResultKey: Lock<SymmetricKey?> = Lock(nil)
 
     init(
         directory: WalletDirectory, storage: Storage, authentication: AuthenticationKey, unlocked: UnlockedKey,
@@ -48,6 +49,18 @@ package final class Vault: Sendable {
     package var storedKeys: StoredKeyManager { StoredKeyManager(records: records, journal: journal) }
     package var sealer: WalletSealer { WalletSealer(records: records) }
     var rewrapper: Rewrapper { Rewrapper(records: records, access: access) }
+
+    /// Encrypts the results that are kept under idempotency keys, since whoever could read a signed transaction from the
+    /// store could send it. It follows from the authentication key, and stays in secret memory as long as that does.
+    package var resultKey: SymmetricKey {
+        get throws {
+            try derivedResultKey.withLock { known in
+                let key = try known ?? records.authentication.derivedKey(for: "request results")
+                known = key
+                return key
+            }
+        }
+    }
 
     /// Makes and changes keys, and journals that under the principal's name.
     package func keys(for principal: Principal) -> KeyManager {

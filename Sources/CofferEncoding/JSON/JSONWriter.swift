@@ -20,64 +20,109 @@ extension JSON: CustomStringConvertible {
 
     /// Appends the value: compact, or indented from `level` if one is given.
     package func write(to output: inout [UInt8], level: Int? = nil) {
+        withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 1024) { buffer in
+            var writer = JSONWriter(buffer: buffer)
+            swap(&writer.output, &output)
+            writer.write(self, level: level)
+            writer.flush()
+            swap(&writer.output, &output)
+        }
+    }
+}
+
+/// Gathers text in a small buffer, since each append to an array costs as much as writing a dozen bytes.
+private struct JSONWriter {
+    let buffer: UnsafeMutableBufferPointer<UInt8>
+    var count: Int = 0
+    var output: [UInt8] = []
+
+    mutating func write(_ value: JSON, level: Int?) {
         let inner = level.map { $0 + 1 }
-        switch self {
-        case .null: output += "null".utf8
-        case .bool(let value): output += (value ? "true" : "false").utf8
-        case .number(var digits): digits.withUTF8 { output += $0 }
-        case .string(let text): Self.write(text, to: &output)
+        switch value {
+        case .null: put(text: "null")
+        case .bool(let value): put(text: value ? "true" : "false")
+        case .number(let digits): put(text: digits)
+        case .string(let text): write(text)
         case .array(let elements):
-            output.append(UInt8(ascii: "["))
-            for (index, element) in elements.enumerated() {
-                if index > 0 { output.append(UInt8(ascii: ",")) }
-                Self.breakLine(&output, level: inner)
-                element.write(to: &output, level: inner)
+            put("[")
+            for index in elements.indices {
+                if index > 0 { put(",") }
+                breakLine(level: inner)
+                write(elements[index], level: inner)
             }
-            if !elements.isEmpty { Self.breakLine(&output, level: level) }
-            output.append(UInt8(ascii: "]"))
+            if !elements.isEmpty { breakLine(level: level) }
+            put("]")
         case .object(let members):
-            output.append(UInt8(ascii: "{"))
-            for (index, member) in members.enumerated() {
-                if index > 0 { output.append(UInt8(ascii: ",")) }
-                Self.breakLine(&output, level: inner)
-                Self.write(member.name, to: &output)
-                output.append(UInt8(ascii: ":"))
-                if level != nil { output.append(UInt8(ascii: " ")) }
-                member.value.write(to: &output, level: inner)
+            put("{")
+            for index in members.indices {
+                if index > 0 { put(",") }
+                breakLine(level: inner)
+                write(members[index].name)
+                put(":")
+                if level != nil { put(" ") }
+                write(members[index].value, level: inner)
             }
-            if !members.isEmpty { Self.breakLine(&output, level: level) }
-            output.append(UInt8(ascii: "}"))
+            if !members.isEmpty { breakLine(level: level) }
+            put("}")
         }
     }
 
-    private static func breakLine(_ output: inout [UInt8], level: Int?) {
-        guard let level else { return }
-        output.append(0x0A)
-        output += repeatElement(UInt8(ascii: " "), count: 2 * level)
+    @inline(never)
+    mutating func flush() {
+        output += UnsafeBufferPointer(rebasing: buffer[..<count])
+        count = 0
     }
 
-    private static func write(_ text: String, to output: inout [UInt8]) {
-        output.append(UInt8(ascii: "\""))
+    @inline(__always)
+    private mutating func breakLine(level: Int?) {
+        if let level { put(text: "\n" + String(repeating: " ", count: 2 * level)) }
+    }
+
+    private mutating func write(_ text: String) {
+        put("\"")
         var text = text
         let isPlain = text.withUTF8 { utf8 in
             var escapes: UInt8 = 0
-            for byte in utf8 { escapes |= standsForItself(byte) ? 0 : 1 }
-            if escapes == 0 { output += utf8 }
+            for byte in utf8 { escapes |= Self.standsForItself(byte) ? 0 : 1 }
+            if escapes == 0 { put(utf8) }
             return escapes == 0
         }
         if !isPlain {
-            for unit in text.utf16 { write(unit, to: &output) }
+            for unit in text.utf16 { write(unit) }
         }
-        output.append(UInt8(ascii: "\""))
+        put("\"")
     }
 
-    private static func write(_ unit: UInt16, to output: inout [UInt8]) {
+    private mutating func write(_ unit: UInt16) {
         switch unit {
-        case 0x22, 0x5C: output += [UInt8(ascii: "\\"), UInt8(unit)]
-        case 0x0A: output += "\\n".utf8
-        case 0x20...0x7E: output.append(UInt8(unit))
-        default: output += withUnsafeBytes(of: unit.bigEndian) { Hex.encode($0, prefix: "\\u") }.utf8
+        case 0x22: put(text: "\\\"")
+        case 0x5C: put(text: "\\\\")
+        case 0x0A: put(text: "\\n")
+        case 0x20...0x7E: put(Unicode.Scalar(UInt8(unit)))
+        default: put(text: withUnsafeBytes(of: unit.bigEndian) { Hex.encode($0, prefix: "\\u") })
         }
+    }
+
+    @inline(__always)
+    private mutating func put(_ character: Unicode.Scalar) {
+        if count == buffer.count { flush() }
+        buffer[count] = UInt8(ascii: character)
+        count += 1
+    }
+
+    private mutating func put(text: String) {
+        var text = text
+        text.withUTF8 { put($0) }
+    }
+
+    @inline(__always)
+    private mutating func put(_ bytes: UnsafeBufferPointer<UInt8>) {
+        guard bytes.count <= buffer.count - count else {
+            flush()
+            output += bytes
+            return
+        }
+        count = buffer[count...].initialize(fromContentsOf: bytes)
     }
 
     private static func standsForItself(_ byte: UInt8) -> Bool {

@@ -60,13 +60,14 @@ package final class Limits: Sendable {
     func checkRoom(for requests: [PendingCharge], under policy: StoredPolicy, generation: Int) throws {
         if requests.allSatisfy(\.isUnlimited) { return }
         let ledger = journal.lastState(as: Ledger.self)
-        if ledger.head != .empty, let now = journal.clock.estimate,
-            case let cached = Spending(
-                under: memo(of: policy), committed: ledger, now: now, baselines: baselines, source: nil),
-            (try? LimitEvaluator(cached).charges(for: requests, from: ledger.head.sequence + 1, generation: generation))
-                != nil
-        {
-            return
+        if ledger.head != .empty, let now = journal.clock.estimate {
+            let cached = Spending(
+                under: memo(of: policy), committed: ledger, now: now, baselines: baselines, source: nil)
+            if requests.count == 1, try cached.hasPlainRoom(for: requests[0]) { return }
+            let next = ledger.head.sequence + 1
+            if (try? LimitEvaluator(cached).charges(for: requests, from: next, generation: generation)) != nil {
+                return
+            }
         }
         _ = try dryRun(requests, under: policy, generation: generation)
     }

@@ -70,6 +70,22 @@ struct Spending {
         }
     }
 
+    /// Answers the usual case without working out any charges: one rule, no approval, and limits that have one window
+    /// each. False means only that `LimitEvaluator` must decide.
+    func hasPlainRoom(for request: PendingCharge) throws -> Bool {
+        guard request.grants.count == 1, case (let rule, let grant) = request.grants[0], rule.rule.approval == nil
+        else {
+            return false
+        }
+        return try rule.budgets.allSatisfy { budget in
+            guard budget.limit.partition == nil else { return false }
+            let cost = grant.costs.reduce(UInt256.zero) {
+                $1.measure == budget.limit.measure ? $0.saturating(adding: $1.amount) : $0
+            }
+            return try cost <= budget.limit.cap.less(spent(under: budget, exactly: false))
+        }
+    }
+
     /// What a restore counts in each of a limit's windows.
     func carriedInEveryWindow(of budget: Budget, exactly: Bool) throws -> UInt256 {
         guard let measure = budget.limit.partition.map(budget.limit.measure.inEvery),

@@ -112,9 +112,6 @@ private struct ResultWriter: AppendPrecondition {
 }
 
 extension Vault {
-    /// Kept results are encrypted, since whoever could read a signed transaction from the store could send it.
-    var resultKey: SymmetricKey { get throws { try records.authentication.derivedKey(for: "request results") } }
-
     func result(in entry: JournalEntry) throws -> [UInt8] {
         guard let bytes = try resultKey.open(entry.read { try $0.required("result").base64() }) else {
             throw CofferError.damaged("the result in journal entry \(entry.head.sequence) cannot be decrypted")

@@ -70,7 +70,9 @@ public struct RequestRecord: Sendable {
         (id, self.state, client, self.key) = (Self.newID(), state, principal.client, key)
     }
 
-    package static func newID() -> String { (0..<16).map { _ in UInt8.random(in: .min ... .max) }.hex }
+    package static func newID() -> String {
+        (0..<2).flatMap { _ in UInt64.random(in: .min ... .max).bigEndianBytes }.hex
+    }
 
     /// The principal that made the request. A speed-up or a cancellation is judged by that principal's rules.
     var owner: Principal { client.map { .client($0) } ?? .operator }

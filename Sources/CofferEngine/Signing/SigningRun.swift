@@ -1,3 +1,4 @@
+import CofferEthereum
 import CofferJournal
 import CofferRecords
 import CofferSystem
@@ -23,6 +24,7 @@ package struct SigningRun<Signed: Sendable> {
     /// The most entries in one commit, so that a long batch needs little memory and lets other writers in.
     private static var commitSize: Int { 1024 }
 
+    @specialized(where Asked == EthereumRequest<EthereumTransaction>, Signed == EthereumSignedTransaction)
     package init<Asked: SigningRequest>(_ request: Asked, in context: RequestContext) throws
     where Asked.Signed == Signed {
         self.context = context

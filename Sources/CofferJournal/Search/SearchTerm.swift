@@ -17,8 +17,9 @@ struct SearchTerm: Hashable, Sendable {
 
         /// A hash or an address is the same in either case, and with or without its `0x`.
         func normalized(_ text: String) -> [UInt8] {
-            guard self == .hash || self == .paid else { return Array(text.utf8) }
-            let lowered = text.utf8.map { $0 | 0x20 }
+            let bytes = Array(text.utf8)
+            guard self == .hash || self == .paid else { return bytes }
+            let lowered = bytes.map { $0 | 0x20 }
             return lowered.starts(with: "0x".utf8) ? Array(lowered.dropFirst(2)) : lowered
         }
     }

@@ -12,7 +12,9 @@ extension Credentials {
             self = .certificate(certificate)
             return
         }
-        let words = header.utf8.split(maxSplits: 2, whereSeparator: \.isASCIISpace).map { String(Substring($0)) }
+        let words = Array(header.utf8).split(maxSplits: 2) { $0.isASCIISpace }.map {
+            String(decoding: $0, as: UTF8.self)
+        }
         guard words.count == 2 else { return nil }
         switch words[0].lowercased() {
         case "bearer": self = .token(words[1])

@@ -23,7 +23,7 @@ struct RouteRequest: Sendable {
 }
 
 /// One method on one path.
-struct Route: Sendable {
+final class Route: Sendable {
     enum Work {
         /// Anyone may ask. It runs on the server's thread, and must not wait.
         case open(@Sendable (Service, Exchange) -> Void)

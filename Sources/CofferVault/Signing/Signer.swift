@@ -1,5 +1,6 @@
 import CofferCrypto
 import CofferEncoding
+import CofferEthereum
 import CofferJournal
 import CofferPolicy
 import CofferRecords
@@ -22,6 +23,7 @@ package final class Signer {
     package func close() { (held, mostHeld) = ([:], 0) }
 
     /// Signs all the jobs, and unwraps each key once. `made` is told of signatures as they are made.
+    @specialized(where Output == EthereumSignedTransaction)
     package func sign<Output>(_ jobs: [SigningJob<Output>], in snapshot: Snapshot, made: @Sendable (Int) -> Void) throws
         -> SignedJobs<Output>
     {
@@ -72,6 +74,7 @@ package struct SignedJobs<Output: Sendable>: Sendable {
     fileprivate let signatures: [[[Signature]]]
 
     /// Verifies the signatures of some of the jobs, and gives their results with the entries that must be durable first.
+    @specialized(where Output == EthereumSignedTransaction)
     package func verified(_ range: Range<Int>, for principal: Principal) throws -> Uncommitted<[Output]> {
         let finished = try Parallel.flatMap(count: range.count, size: 32) { offsets in
             try offsets.map { try finish(range.lowerBound + $0, for: principal) }
