@@ -14,10 +14,10 @@ def payee(number: int) -> str:
     return f"0x{number * 40_503 % 2**32:08x}" + "35" * 16
 
 
-def microseconds(server: Server, payees: int = 0, subjects: int = 0) -> float:
+def microseconds(server: Server, payees: int = 0, subjects: int = 0, duration: int = 4) -> float:
     """The service's processor time for one signature."""
     before = server.processor_seconds()
-    count = server.load(payees=payees, subjects=subjects)["count"]
+    count = server.load(duration, payees=payees, subjects=subjects)["count"]
     return (server.processor_seconds() - before) / count * 1e6
 
 

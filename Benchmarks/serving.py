@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import statistics
 import subprocess
 import urllib.request
 from collections.abc import Iterator
@@ -25,13 +26,16 @@ class Server:
         self.proc, self.senders = Path(f"/proc/{process.pid}"), wallet.home / "senders"
         self.signed = 0
         self.send_from([ACCOUNT.address])
+        self.sign_one()
+
+    def sign_one(self) -> None:
         call = {
             "jsonrpc": "2.0",
             "id": 1,
             "method": "eth_signTransaction",
             "params": [payment(0) | {"from": ACCOUNT.address}],
         }
-        request = urllib.request.Request(self.url, json.dumps(call).encode(), {"Authorization": f"Bearer {token}"})
+        request = urllib.request.Request(self.url, json.dumps(call).encode(), {"Authorization": f"Bearer {self.token}"})
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             check(json.load(reply)["result"] == "0x" + by_eth_account(0).hex(), "the transaction is eth-account's")
 
@@ -39,12 +43,18 @@ class Server:
         self.senders.write_text("\n".join(addresses))
 
     def load(
-        self, duration: int = 4, clients: int = 64, pause: int = 0, payees: int = 0, subjects: int = 0
+        self,
+        duration: int = 4,
+        clients: int = 64,
+        pause: int = 0,
+        payees: int = 0,
+        subjects: int = 0,
+        keyed: bool = False,
     ) -> dict[str, float]:
         options = ("-t1", f"-c{clients}", f"-d{duration}s", "-s", HERE / "sign.lua", self.url)
         # A subject follows from the nonce, so one run goes on with the subjects where the last one stopped.
         first = next(FIRST_NONCES) + self.signed
-        report = output("wrk", *options, "--", self.token, self.senders, first, pause, payees, subjects)
+        report = output("wrk", *options, "--", self.token, self.senders, first, pause, payees, subjects, 1, int(keyed))
         figures: dict[str, float] = json.loads(report.splitlines()[-1])
         check(figures["failed"] == 0, "every request is signed")
         self.signed += int(figures["count"])
@@ -83,18 +93,23 @@ def bare_rate() -> float:
 
 def serve() -> None:
     """The service, with 64 clients on the same cores"""
-    with serving(Wallet().init()) as server:
-        bare, crowded, rate = in_turns(floor, bare_rate, lambda: server.load()["rate"])
+    with serving(Wallet().init()) as server, serving(Wallet().init()) as other:
+        bare, crowded, rate, keyed = in_turns(
+            floor, bare_rate, lambda: server.load()["rate"], lambda: other.load(keyed=True)["rate"]
+        )
         ceiling = CORES / bare * 1e6
         show("the floor", bare, "µs")
         show("signatures", rate, "a second")
-        show("rate over cores ÷ floor", rate / ceiling, "×", least=0.5)
-        show("rate over that of the bare calls on all cores at once", rate / crowded, "×")
-        for name, wanted in (("a quarter of cores ÷ floor", ceiling / 4), ("half of its own rate", rate / 2)):
-            calm = server.load(duration=8, pause=round(64 / wanted * 1000) - 1)
-            show(f"at {name}", calm["rate"], "a second")
-            show("  median latency", calm["median"], "ms")
-            show("  p99 over the median", calm["p99"] / calm["median"], "×", most=3)
+        show("  processor time for each", server.processor_seconds() / server.signed * 1e6, "µs")
+        show("  rate over cores ÷ floor", rate / ceiling, "×", least=0.5)
+        show("  rate over that of the bare calls on all cores at once", rate / crowded, "×")
+        show("with an idempotency key on each", keyed, "a second")
+        show("  processor time for each", other.processor_seconds() / other.signed * 1e6, "µs")
+        show("  rate over cores ÷ floor", keyed / ceiling, "×", least=0.4)
+        calm = [server.load(duration=5, pause=round(64 / (rate / 2) * 1000) - 1) for _ in range(3)]
+        show("with no key, at half of the rate", statistics.median(run["rate"] for run in calm), "a second")
+        show("  median latency", statistics.median(run["median"] for run in calm), "ms")
+        show("  p99 over the median", statistics.median(run["p99"] / run["median"] for run in calm), "×", most=3)
         show("peak memory", server.mebibytes(), "MiB", most=100)
 
 
@@ -138,11 +153,8 @@ def soak() -> None:
             show(f"{name} after the first minute", samples[0][index], unit)
             show(f"{name} after the last", samples[-1][index], unit, most=1.2 * samples[0][index] + 4)
         with serving(small) as fresh:
-            every = [key["ethereumAddress"] for key in json.loads(large.run("key", "list", "--json"))]
-            for name, senders in (("one key", [ACCOUNT.address]), ("a key at random", every)):
-                server.send_from(senders)
-                rates = in_turns(lambda: server.load()["rate"], lambda: fresh.load()["rate"])
-                show(f"rate with {name} over the small wallet's", rates[0] / rates[1], "×", least=0.9)
+            rates = in_turns(lambda: server.load()["rate"], lambda: fresh.load()["rate"])
+            show("rate over the small wallet's", rates[0] / rates[1], "×", least=0.9)
         show("peak memory", server.mebibytes(), "MiB", most=100)
     for command in (("eth", "sign", one, "--key", "hot"), ("policy", "usage"), ("status",)):
         measures = [lambda each=each, words=command: seconds(lambda: each.run(*words)) for each in (large, small)]

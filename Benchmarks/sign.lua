@@ -1,6 +1,7 @@
 -- For wrk: asks for one signature after another, each with a nonce of its own, and prints the outcome as JSON.
 -- Arguments: the token, a file of senders, the first nonce, the milliseconds to wait between a connection's requests,
--- how many payees and subjects to use, where 0 is one payee and no subject, and for batches the number of calls in each.
+-- how many payees and subjects to use, where 0 is one payee and no subject, the number of calls in each request,
+-- and 1 to give each request an idempotency key.
 local body = '{"jsonrpc":"2.0","id":1,"method":"eth_signTransaction","params":[{"from":"%s","chainId":1,"nonce":%d,'
     .. '"to":"0x%08x35353535353535353535353535353535","value":1,"gas":21000,"maxFeePerGas":30000000000,'
     .. '"maxPriorityFeePerGas":1000000000}]}'
@@ -14,6 +15,7 @@ function init(args)
     for line in io.lines(args[2]) do table.insert(senders, line) end
     token, nonce, pause, unsigned = args[1], tonumber(args[3]), tonumber(args[4]), 0
     payees, subjects, batch = tonumber(args[5]), tonumber(args[6]), tonumber(args[7] or 1)
+    keyed = args[8] == "1"
     -- A pause of random length keeps the connections from falling into step.
     if pause > 0 then delay = function() return math.random(0, 2 * pause) end end
 end
@@ -32,7 +34,8 @@ function request()
         text = "[" .. table.concat(calls, ",") .. "]"
     end
     local subject = subjects > 0 and ("Coffer-Subject: customer-%d\r\n"):format(nonce % subjects) or ""
-    return head:format(token, subject, #text) .. text
+    local key = keyed and ("Idempotency-Key: payment-%d\r\n"):format(nonce) or ""
+    return head:format(token, subject .. key, #text) .. text
 end
 
 function response(_, _, text)

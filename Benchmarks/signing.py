@@ -34,7 +34,7 @@ def session() -> None:
     show("eth-account, with its key in the clear", peer, "µs")
     show("Coffer, the journal's commit aside", ours, "µs")
     show("Coffer, with a durable commit of its own", durable, "µs")
-    show("time over the floor's", ours / bare, "×", most=1.3)
+    show("time over the floor's", ours / bare, "×", most=1.25)
     show("rate over eth-account's", peer / ours, "×", least=4)
 
 

@@ -1,5 +1,6 @@
 // Times the library from inside, and prints the mean microseconds and the last result for the benchmark to check.
 // Usage: LibraryBenchmark FOLDER PASSPHRASE_FILE KEY (session COUNT | durable COUNT | psbt FILE)
+// With `clients COUNT` or `deleted COUNT` it grows the manifest in one step, where commands would take one for each.
 
 import Coffer
 import CofferSystem
@@ -38,6 +39,22 @@ case "durable":
     try report(count: Int(arguments[5]) ?? 1) { nonce in
         try wallet.withSigningSession(for: key) { try $0.sign(payment(nonce: nonce)) }.bytes
     }
+case "clients":
+    try wallet.vault.records.editManifest { manifest in
+        manifest.clients += try (0..<(Int(arguments[5]) ?? 0)).map {
+            Client(
+                name: "client-\($0)", certificate: nil, tokenHash: try randomBytes(32), issued: WallClock.milliseconds)
+        }
+        manifest.clients.sort { $0.name < $1.name }
+    }
+    try report(count: 1) { _ in [] }
+case "deleted":
+    var history = KeyHistory()
+    history.deleted = [1]
+    try wallet.vault.records.editManifest { manifest in
+        for number in 0..<(Int(arguments[5]) ?? 0) { manifest.histories["deleted-\(number)"] = history }
+    }
+    try report(count: 1) { _ in [] }
 default:
     let bytes = try File(path: arguments[5]).readAll(limit: .psbt)
     try report(count: 1) { _ in try wallet.sign(PSBT(bytes: bytes), with: key).psbt.bytes }
