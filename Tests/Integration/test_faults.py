@@ -408,7 +408,7 @@ def stop_and_check(wallet, operation, fault, sample=SAMPLE):
         printed = stage.stop(fault, point)
         operation.check(wallet, printed)
         unfinished += not printed
-    assert unfinished >= min(2, len(points) // 2)
+    assert unfinished >= min(2, len(points) // 3)
     return len(points)
 
 

@@ -20,6 +20,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/magic.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <pwd.h>
@@ -33,6 +34,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -139,9 +141,11 @@ static void note(int log, const void *data, size_t count, const char *format, ..
     errno = cause;
 }
 
-/// The inode of a regular file or folder; zero for anything else.
+/// The inode of a regular file or folder; zero for anything else, such as the file in /proc that names a thread.
 static unsigned long inode(int descriptor) {
     struct stat status;
+    struct statfs system;
+    if (fstatfs(descriptor, &system) == 0 && system.f_type == PROC_SUPER_MAGIC) return 0;
     return descriptor > 2 && fstat(descriptor, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
                ? status.st_ino
                : 0;
