@@ -20,7 +20,7 @@ package struct Denial: Sendable {
 package enum Mismatch: Sendable {
     case kind(allowed: Policy.Kind, asked: Policy.Kind?)
     case key(name: String, version: Int?)
-    case noChain, noContract, noSelector, callOfSafe, hash, prefix, provesMessage, notBinding, otherPayer
+    case noChain, noContract, noSelector, callOfSafe, callOfSelf, hash, prefix, provesMessage, notBinding, otherPayer
     case chain(UInt256)
     case network(BitcoinNetwork)
     case token(EthereumAddress)
@@ -78,6 +78,8 @@ extension Mismatch: CustomStringConvertible {
         case .noContract: "its \"to\" does not list a request with no verifying contract"
         case .noSelector: "the data is too short to name a function"
         case .callOfSafe: "a call of the Safe itself can change its owners, so \"functions\" must name it"
+        case .callOfSelf:
+            "an account with a delegate can do anything in a call of itself, so \"functions\" must name it"
         case .hash: "a message of 32 bytes could be the hash of a transaction, and it has no \"allowHashes\""
         case .prefix: "the message begins with none of its \"prefixes\""
         case .provesMessage: "the PSBT is no spend, but proves a message (BIP-322)"
@@ -103,7 +105,7 @@ extension Mismatch: CustomStringConvertible {
             "it has no \"maxFee\", and the fee rate could reach \(rate), over the default cap of \(cap)"
         case .size(let size, let cap): "the request has \(size) bytes, over its \"maxBytes\" of \(cap)"
         case .function(let selector):
-            "its \"functions\" do not list \(selector)\(selector.movesTokens ? ", which moves tokens" : "")"
+            "its \"functions\" do not list \(selector)\(selector.movesFunds ? ", which moves funds" : "")"
         case .encoding(let function, let error): "the data is not the canonical encoding of \(function): \(error)"
         case .primaryType(let type, let isPermit):
             "its \"primaryTypes\" do not list \(type.quoted)\(isPermit ? ", which is a permit" : "")"

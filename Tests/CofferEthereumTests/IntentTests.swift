@@ -23,7 +23,7 @@ struct IntentTests {
 
         let selector = try ABIFunction(signature: "transfer(address,uint256)").selector
         let dressed = EthereumIntent.Action.call(contract: try address(0x35), selector: selector)
-        #expect(selector.movesTokens)
+        #expect(selector.movesFunds)
         #expect(try action(.string(exact), value: 1) == dressed)
         for data in [exact + "00", exact + String(repeating: "0", count: 64), String(exact.dropLast(2)), "0xa9059cbb"] {
             #expect(try action(.string(data)) == dressed)
@@ -45,7 +45,7 @@ struct IntentTests {
         "87517c45", "36c78516", "0d58b1db",
     ])
     func `the standards' transfers and approvals move tokens`(selector: String) {
-        #expect(EthereumSelector(data: hex(selector))?.movesTokens == true)
+        #expect(EthereumSelector(data: hex(selector))?.movesFunds == true)
     }
 
     @Test(arguments: ["deposit", "()", "f(uint)", "f(address to to)", "f(address,)", "f((bool)", "function f()", ""])

@@ -22,7 +22,18 @@ package struct EthereumSelector: Hashable, Sendable, CustomStringConvertible {
     /// Eight hex digits, after `0x`.
     package var description: String { bytes.prefixedHex }
 
-    /// Whether a token standard uses this selector for a transfer or an approval. The arguments are not considered,
+    /// Whether a token standard or a Safe uses this selector to move or approve funds. The arguments are not considered,
     /// because contracts accept data that is too long, and old ones accept data that is too short.
-    package var movesTokens: Bool { TokenCall.functions[self] != nil }
+    package var movesFunds: Bool { TokenCall.functions[self] != nil || Self.withdrawals.contains(self) }
+
+    /// How funds leave a Safe or a vault of ERC-4626 on the sender's word alone. A Safe takes the sender of
+    /// `execTransaction` as one of the owners that have signed.
+    private static let withdrawals: Set<EthereumSelector> = Set(
+        [
+            "approveHash(bytes32)",
+            "execTransaction(address,uint256,bytes,uint8,uint256,uint256,uint256,address,address,bytes)",
+            "execTransactionFromModule(address,uint256,bytes,uint8)",
+            "execTransactionFromModuleReturnData(address,uint256,bytes,uint8)",
+            "withdraw(uint256,address,address)", "redeem(uint256,address,address)",
+        ].map(EthereumSelector.init(hashing:)))
 }

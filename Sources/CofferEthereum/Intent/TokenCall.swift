@@ -92,8 +92,8 @@ extension TokenCall {
         case owner, to, spender, token, amount, amountOrID, id, flag, expiry, offset
     }
 
-    /// The functions that move or approve tokens: ERC-20 and its common additions, ERC-223, 677, 721, 777, 1155 and
-    /// 1363, and Permit2.
+    /// The functions that move or approve tokens: ERC-20 and its common additions, ERC-223, 677, 721, 777, 1155,
+    /// 1363 and 6909, and Permit2.
     static let functions: [EthereumSelector: (signature: String, roles: [Role])] = layouts.reduce(into: [:]) {
         $0[EthereumSelector(hashing: $1.key)] = ($1.key, $1.value)
     }
@@ -119,6 +119,10 @@ extension TokenCall {
         "transferFromAndCall(address,address,uint256,bytes)": [.owner, .to, .amount, .offset],
         "approveAndCall(address,uint256)": [.spender, .amount],
         "approveAndCall(address,uint256,bytes)": [.spender, .amount, .offset],
+        "transfer(address,uint256,uint256)": [.to, .id, .amount],
+        "transferFrom(address,address,uint256,uint256)": [.owner, .to, .id, .amount],
+        "approve(address,uint256,uint256)": [.spender, .id, .amount],
+        "setOperator(address,bool)": [.spender, .flag],
         "approve(address,address,uint160,uint48)": [.token, .spender, .amount, .expiry],
         "transferFrom(address,address,uint160,address)": [.owner, .to, .amount, .token],
         "transferFrom((address,address,uint160,address)[])": [.offset],

@@ -32,6 +32,9 @@ struct CallCondition: ContentCondition {
             }
         }
         trailingBytes = try terms.fields["trailingBytes"].map { Int(try $0.integer(UInt32.self)) } ?? 0
+        if let field = terms.fields["trailingBytes"], listed == nil, !terms.isStored {
+            throw field.reject("has no meaning unless \"functions\" names some", hint: "name them, or remove it")
+        }
         filters = try ValueFilter.list(in: terms)
         for filter in filters { try filter.check(against: listed?.compactMap { $0.type(at: filter.path) } ?? []) }
     }
@@ -42,8 +45,10 @@ struct CallCondition: ContentCondition {
         guard let call = action.intent.ethereum else { return nil }
         let selector = EthereumSelector(data: call.data)
         guard let functions else {
-            if case .call(let contract, _) = call.action, call.via == .safe(contract) { return .callOfSafe }
-            return selector.flatMap { $0.movesTokens ? .function($0) : nil }
+            if case .call(let contract, _) = call.action, contract == call.from {
+                return call.via == .transaction ? .callOfSelf : .callOfSafe
+            }
+            return selector.flatMap { $0.movesFunds ? .function($0) : nil }
         }
         guard let selector else { return .noSelector }
         guard let function = functions[selector] else { return .function(selector) }
@@ -62,7 +67,7 @@ struct CallCondition: ContentCondition {
     }
 
     func covers(_ other: CallCondition) -> Bool {
-        guard let functions else { return other.functions?.keys.contains(where: \.movesTokens) != true }
+        guard let functions else { return other.functions?.keys.contains(where: \.movesFunds) != true }
         guard let theirs = other.functions, trailingBytes >= other.trailingBytes else { return false }
         // The same path means another argument if the arguments are named otherwise.
         return theirs.allSatisfy { filters.isEmpty ? functions[$0] != nil : functions[$0] == $1 }
@@ -80,8 +85,9 @@ struct TypedDataCondition: ContentCondition {
     /// Nil for any type but those that must be named. They are bytes, since `String` takes some different names as equal.
     private let types: Set<[UInt8]>?
 
-    /// A signature of any of these lets a Safe do whatever its owners could.
-    private static let typesOfSafes: Set<[UInt8]> = Set(["SafeTx", "SafeMessage", "SafeOp"].map { Array($0.utf8) })
+    /// A signature of any of these lets a Safe, or an account of ERC-4337, do whatever its owners could.
+    private static let typesOfAccounts: Set<[UInt8]> = Set(
+        ["SafeTx", "SafeMessage", "SafeOp", "PackedUserOperation"].map { Array($0.utf8) })
 
     init(_ terms: Terms) throws {
         types = try terms["primaryTypes"].map { Set(try $0.some { Array(try $0.string().utf8) }) }
@@ -93,7 +99,7 @@ struct TypedDataCondition: ContentCondition {
             case .typedData(let type, _, let isPermit) = intent.action
         else { return nil }
         let name = Array(type.utf8)
-        guard types?.contains(name) ?? !(isPermit || Self.typesOfSafes.contains(name)) else {
+        guard types?.contains(name) ?? !(isPermit || Self.typesOfAccounts.contains(name)) else {
             return .primaryType(type, isPermit: isPermit)
         }
         if let hazard = typed.safe?.hazards.first(where: { !consents(to: $0) }) { return .hazard(hazard) }

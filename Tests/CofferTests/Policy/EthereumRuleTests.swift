@@ -153,7 +153,7 @@ struct EthereumRuleTests {
     @Test func `ether beside a token transfer fits no rule for tokens, transfers or calls`() throws {
         let shop = try Shop(
             rule(.ethereumToken(token)), rule(.ethereumTransfer(), named: "t"), rule(.ethereumCall(), named: "c"))
-        #expect(try shop.refusal(shop.transaction(1, to: token, data: tokenCall(1))).mentions("moves tokens"))
+        #expect(try shop.refusal(shop.transaction(1, to: token, data: tokenCall(1))).mentions("moves funds"))
     }
 
     @Test func `a permit passes only where its type is named`() throws {

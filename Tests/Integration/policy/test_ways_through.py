@@ -112,6 +112,53 @@ def test_a_safe_makes_no_delegatecall_and_pays_no_refund(desk, permission):
     desk.signs(safe_transaction(STRANGER))
 
 
+@pytest.mark.parametrize(
+    "signature",
+    [
+        "approveHash(bytes32)",
+        "execTransaction(address,uint256,bytes,uint8,uint256,uint256,uint256,address,address,bytes)",
+        "execTransactionFromModule(address,uint256,bytes,uint8)",
+        "execTransactionFromModuleReturnData(address,uint256,bytes,uint8)",
+        "withdraw(uint256,address,address)",
+        "redeem(uint256,address,address)",
+        "transfer(address,uint256,uint256)",
+        "transferFrom(address,address,uint256,uint256)",
+        "approve(address,uint256,uint256)",
+        "setOperator(address,bool)",
+    ],
+)
+def test_a_function_that_empties_a_safe_or_a_vault_or_moves_erc6909_must_be_named(desk, signature):
+    name, types = signature[:-1].split("(")
+    values = {"address": STRANGER, "bytes": b"", "bytes32": bytes(32), "bool": True}
+    data = calldata(name, types.split(","), *(values.get(each, 1) for each in types.split(",")))
+    ways = ["transaction", f"safe:{SAFE}"]
+    requests = contract_call(TOKEN, data), safe_transaction(TOKEN, 0, data)
+    anything = rule("ethereum.call", via=ways)
+    desk.set(anything)
+    for request in requests:
+        desk.refuses(request, "moves funds")
+    desk.set(anything, rule("ethereum.call", name="named", via=ways, functions=[signature]))
+    for request in requests:
+        desk.signs(request)
+
+
+def test_what_a_delegated_account_would_execute_must_be_named(desk):
+    execute = calldata("execute", ["address", "uint256", "bytes"], STRANGER, 99 * ETHER, b"")
+    domain = {"name": "ERC4337", "chainId": 1, "verifyingContract": ROUTER}
+    types = {"PackedUserOperation": "address sender,bytes callData"}
+    operation = typed("PackedUserOperation", types, domain, {"sender": ADDRESS, "callData": execute})
+    desk.set(rule("ethereum.call"), rule("ethereum.typedData"))
+    desk.refuses(contract_call(ADDRESS, execute), "call of itself")
+    desk.refuses(operation, "primaryTypes")
+    desk.signs(contract_call(ROUTER, execute))
+    desk.set(
+        rule("ethereum.call", functions=["execute(address,uint256,bytes)"]),
+        rule("ethereum.typedData", primaryTypes=["PackedUserOperation"]),
+    )
+    desk.signs(contract_call(ADDRESS, execute))
+    desk.signs(operation)
+
+
 def test_fees_under_a_token_rule_are_limited_and_shown(desk):
     usdc = rule("ethereum.token", token=TOKEN, maxFee="0.01 ether", limit=daily("25000000000"))
     unsaid = {field: value for field, value in usdc.items() if field != "feeLimit"}
