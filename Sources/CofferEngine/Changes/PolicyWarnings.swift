@@ -42,11 +42,17 @@ extension Engine {
         if rule.kind == .ethereumToken, !amounts.isEmpty, open.contains("feeLimit") {
             warnings.append("limits tokens and not fees: its clients can burn all the ether of its keys")
         }
-        if !amounts.isEmpty,
-            amounts.allSatisfy({ $0.partition == .subject || $0.partition == .to && rule.addressSets.allowed.isEmpty })
-        {
+        func haveNoTotal(_ limits: [Policy.Limit]) -> Bool {
+            !limits.isEmpty
+                && limits.allSatisfy {
+                    $0.partition == .subject || $0.partition == .to && rule.addressSets.allowed.isEmpty
+                }
+        }
+        let fees = rule.limits.filter { $0.measure == .fee } + (rule.kind == .ethereumToken ? [] : amounts)
+        if haveNoTotal(amounts) || haveNoTotal(fees) {
             warnings.append(
-                "has no limit on its total: its clients can name as many subjects or recipients as they like")
+                "has no limit on its total\(haveNoTotal(amounts) ? "" : " of fees"): "
+                    + "its clients can name as many subjects or recipients as they like")
         }
         return warnings
     }

@@ -55,6 +55,8 @@ struct PendingCharge: Sendable {
         case .key: return request.keys.first.map { [($0.name, cost)] }
         case .client: return [(request.client, cost)]
         case .to where grant.payments.isEmpty && request.intent.bitcoin == nil: return nil
+        // A spend that is all change pays a fee too. Such spends share one window.
+        case .to where grant.payments.isEmpty && limit.measure == .fee: return [("", cost)]
         case .to: return grant.payments.map { ($0.to.hex, limit.measure == .amount ? $0.amount : cost) }
         default: return subject.map { [($0, cost)] }
         }

@@ -51,6 +51,20 @@ def test_a_limit_is_accepted_only_where_it_means_something(wallet, terms, top, c
     assert (cause or "") in wallet.run("policy", "set", input=policy, code=3 if cause else 0).stderr
 
 
+def test_trailing_bytes_are_rejected_where_no_data_is_decoded(wallet):
+    policy = {"rules": [rule("ethereum.call", trailingBytes=0)]}
+    assert "trailingBytes" in wallet.fails(3, "policy", "set", input=policy)
+
+
+def test_fees_that_are_limited_only_for_each_subject_get_a_warning(wallet):
+    def warns(*fees):
+        policy = {"rules": [rule("ethereum.token", token=TOKEN, limit=hourly(5), feeLimit=fees)]}
+        return "total of fees" in wallet.run("policy", "set", input=policy).stderr
+
+    assert warns(hourly(1, by="subject"))
+    assert not warns(hourly(1, by="subject"), hourly(9))
+
+
 def test_amounts_are_read_and_shown_in_the_chains_own_coin(desk):
     desk.set(rule("ethereum.transfer", chainIds=[137], maxAmount="2 POL", limit=hourly("5 POL")))
     desk.refuses(pay(3 * ETHER, chainId=137), "3 POL")
@@ -217,6 +231,14 @@ def test_bitcoin_payments_are_capped_and_limited_one_by_one_and_all_journalled(c
     signer = ("btc", "signer", "--key", "hot", "--client", "app", "signtx")
     assert "error" not in coins.run(*signer, spend((payee(0), 600)).base64()).json
     assert coins.run(*signer, spend((payee(30), 600)).base64()).json["reason"] == "limit"
+
+
+def test_a_limit_on_fees_by_recipient_counts_spends_that_pay_nobody(coins):
+    coins.run("policy", "set", input={"rules": [rule("bitcoin.spend", feeLimit=hourly("1500 sat", by="to"))]})
+    sign = ("btc", "sign", "--key", "hot", "--client", "app")
+    coins.run(*sign, input=spend().binary())
+    assert "feeLimit" in coins.fails(4, *sign, input=spend().binary())
+    coins.run(*sign, input=spend((payee(0), 600)).binary())
 
 
 def test_a_descriptor_admits_no_address_of_a_disabled_key_or_of_another_coin(coins):
