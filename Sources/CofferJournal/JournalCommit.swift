@@ -58,16 +58,24 @@ package final class JournalCommit {
     ///
     /// An entry of this commit has no MAC in its head yet.
     package func newestEntry(tagged tag: JournalTag) throws -> JournalEntry? {
+        guard let entry = try unprovenEntry(tagged: tag) else { return nil }
+        if stagedByTag[tag] == nil, !provenCommits.contains(entry.commit.id) {
+            try reader.checkCommitted(entry, before: tip)
+            provenCommits.insert(entry.commit.id)
+        }
+        return entry
+    }
+
+    /// As `newestEntry`, but the store could also offer an entry of a commit that failed. That saves reading two more
+    /// entries, and suits a caller to whom such an entry does no more harm than a hidden one.
+    package func unprovenEntry(tagged tag: JournalTag) throws -> JournalEntry? {
         if let index = stagedByTag[tag] {
             let previous = JournalHead(sequence: tip.head.sequence + index, mac: "")
             let bytes = content(of: staged[index], after: previous, checkpoint: 0, end: 0)
             return try JournalEntry(JSONField(bytes.withUnsafeBytes { try JSON(utf8: $0) }).object(), mac: "")
         }
         try fetch([tag])
-        guard let entry = storedByTag[tag] ?? nil else { return nil }
-        if !provenCommits.contains(entry.commit.id) { try reader.checkCommitted(entry, before: tip) }
-        provenCommits.insert(entry.commit.id)
-        return entry
+        return storedByTag[tag] ?? nil
     }
 
     // MARK: The writer's side

@@ -88,7 +88,9 @@ package final class Limits: Sendable {
             try requests.contains(where: \.isCharged) ? commit.state(as: Ledger.self) : (Ledger(), Ledger())
         let spending = Spending(
             under: memo(of: policy), committed: committed, staged: staged, now: commit.time.clock, baselines: baselines,
-            source: Spending.Source(journal: commit.reader, tip: commit.tip, newestEntry: commit.newestEntry))
+            source: Spending.Source(
+                journal: commit.reader, tip: commit.tip, newestEntry: commit.newestEntry,
+                unprovenEntry: commit.unprovenEntry))
         return try LimitEvaluator(spending).charges(for: requests, from: commit.nextSequence, generation: generation)
     }
 
@@ -110,9 +112,11 @@ package final class Limits: Sendable {
         // The tags are read last, so that they know of every charge in the ledger.
         let (ledger, tip, time) = try journal.currentState(as: Ledger.self)
         let tagged = Dictionary(zip(tags, try journal.reader.entries(tagged: tags))) { first, _ in first }
-        let source = Spending.Source(journal: journal.reader, tip: tip) { [reader = journal.reader] tag in
+        let reader = journal.reader
+        func entry(tagged tag: JournalTag) throws -> JournalEntry? {
             try tagged[tag] ?? reader.entries(tagged: [tag])[0]
         }
+        let source = Spending.Source(journal: reader, tip: tip, newestEntry: entry, unprovenEntry: entry)
         return Spending(
             under: memo(of: policy), committed: ledger, now: time.clock, baselines: baselines, source: source)
     }

@@ -11,7 +11,10 @@ struct Spending {
     struct Source {
         let journal: CheckedJournal
         let tip: JournalTip
+        /// For what a request replaces. It gives credit, so it must be part of the chain.
         let newestEntry: (JournalTag) throws -> JournalEntry?
+        /// For a window. A charge that was never committed only adds to one.
+        let unprovenEntry: (JournalTag) throws -> JournalEntry?
     }
 
     /// One window of a limit. The value is nil if the limit has only one.
@@ -121,7 +124,7 @@ struct Spending {
 
     mutating func newestCharge(tagged tag: JournalTag) throws -> WindowCharge? {
         if let known = windows[tag] { return known }
-        let entry = try source?.newestEntry(tag)
+        let entry = try source?.unprovenEntry(tag)
         if let entry, entry.head.sequence != lastRead.sequence {
             lastRead = (entry.head.sequence, Dictionary(try WindowCharge.all(in: entry).map { ($0.tag, $0) }) { $1 })
         }
