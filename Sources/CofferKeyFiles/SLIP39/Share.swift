@@ -22,6 +22,7 @@ package struct Share: Sendable {
     let value: SecretBytes
 
     private static let headerWords: Int = 4
+    private static let wordsOfRecoveryShare: Int = 33
     private static let wordsInARow: Int = 6
 
     /// The words, in rows.
@@ -69,8 +70,8 @@ package struct Share: Sendable {
 }
 
 extension Share {
-    /// Reads a share as people type it: in any case, numbered or not, in full or by four letters, with notes on lines
-    /// that begin with `#`. An error names a word by its place, and never shows it.
+    /// Reads a share as people type it: in any case, numbered or not, in full or by four letters, under a title, and
+    /// with notes on lines that begin with `#`. An error names a word by its place, and never shows it.
     package init(parsing saved: SecretBytes) throws {
         self = try scrubbing(.deep) {
             let words = try Self.indices(ofWordsIn: saved)
@@ -80,7 +81,7 @@ extension Share {
 
     private static func indices(ofWordsIn saved: SecretBytes) throws -> SecretBytes {
         let text = try saved.plainText().withoutComments()
-        guard let typed = try text.withBytes({ try TypedWords($0.trimmed) }) else {
+        guard let typed = try text.withBytes(words(belowTitleOf:)) else {
             throw CofferError(
                 .badInput, "it holds more than one share, or other text",
                 hint: "give each share a file of its own, with a # before every line that is not its words")
@@ -91,8 +92,7 @@ extension Share {
         return try SecretBytes(count: 2 * typed.count) { memory in
             let words = memory.bindMemory(to: UInt16.self)
             for position in words.indices {
-                let spelled = { typed.index(at: position, in: .slip39, $0) }
-                guard let index = spelled(.exact) ?? spelled(.firstFourLetters) else {
+                guard let index = index(at: position, of: typed) else {
                     throw CofferError(
                         .badInput, "the share is mistyped: word \(position + 1) is not in SLIP-39's list",
                         hint: "\(compare); a note needs a # before it")
@@ -100,6 +100,24 @@ extension Share {
                 words[position] = UInt16(index)
             }
         }
+    }
+
+    /// What stands before a line end or a colon is a title if it has a word that is not in the list, and as many words
+    /// follow as a share has. Otherwise all the words are given. The checksum still judges them.
+    private static func words(belowTitleOf text: UnsafeRawBufferPointer) throws -> TypedWords? {
+        guard let all = try TypedWords(text.trimmed) else { return nil }
+        guard all.count > wordsOfRecoveryShare else { return all }
+        let text = text.trimmed
+        for end in text.indices where text[end].isLineEnd || text[end].isOne(of: ":") {
+            guard let rest = try TypedWords(text.part(end...)), rest.count >= wordsOfRecoveryShare else { break }
+            guard rest.count == wordsOfRecoveryShare, let title = try TypedWords(text.part(..<end)) else { continue }
+            return (0..<title.count).contains { index(at: $0, of: title) == nil } ? rest : all
+        }
+        return all
+    }
+
+    private static func index(at position: Int, of typed: TypedWords) -> Int? {
+        typed.index(at: position, in: .slip39, .exact) ?? typed.index(at: position, in: .slip39, .firstFourLetters)
     }
 
     private init(words: UnsafeBufferPointer<UInt16>) throws {

@@ -5,14 +5,17 @@ import CofferSystem
 /// Reads a file of addresses as people save it: one on each line, or a table with a column named `address`.
 ///
 /// A table's cells may be separated by commas, semicolons or tabs, and may be quoted. Outside a quoted cell, a line that
-/// begins with `#` is a comment. No address is passed over in silence, since the list may be one that forbids.
+/// begins with `#` is a comment, and titles may stand above a header. No address is passed over in silence, since the
+/// list may be one that forbids.
 package struct AddressFile {
     package private(set) var addresses: [ListedAddress] = []
 
-    /// Nil until the first row has been read.
+    /// Nil until the header or the first address has been read.
     private var layout: (separator: UInt8?, column: Int, hasHeader: Bool)?
     /// The lines so far of a row that has a line end inside a quoted cell, and the number of the first.
     private var openRow: (text: [UInt8], number: Int)?
+    /// The first row that is a title if a header follows. Otherwise it may be meant as an address, such as `alice.eth`.
+    private var title: (cells: [String], number: Int)?
 
     private static let rowLimit: SizeLimit = SizeLimit("a row of addresses", mebibytes: 1)
     private static let quote: UInt8 = UInt8(ascii: "\"")
@@ -21,7 +24,9 @@ package struct AddressFile {
     package init(reading source: some ByteSource) throws {
         try LineReader.read(source, limit: Self.rowLimit) { line, number in
             try locating("line \(openRow?.number ?? number)") { try take(line, number: number) }
+            if !addresses.isEmpty { try requireNoTitle() }
         }
+        try requireNoTitle()
         if let openRow {
             throw CofferError(
                 .badInput, "line \(openRow.number): a quote is never closed", hint: "check that the file is whole")
@@ -35,7 +40,7 @@ package struct AddressFile {
             let isComment =
                 line.first { !$0.isASCIISpace } == UInt8(ascii: "#") && (layout != nil || !Self.isNumbering(line))
             if isComment { return try requireNoAddress(inComment: line) }
-            if isExcelHint { return }
+            if isExcelHint || Self.isCodeFence(line) { return }
         }
         var row = openRow?.text ?? []
         let first = openRow.take()?.number ?? number
@@ -52,8 +57,13 @@ package struct AddressFile {
             return
         }
         guard cells.contains(where: { !$0.isEmpty }) else { return }
-        if layout == nil, let column = try Self.addressColumn(among: cells) {
-            layout = (separator, column, hasHeader: true)
+        // A first address may have a note that reads like a heading, such as "hot wallet address".
+        if layout == nil, !cells.contains(where: Self.holdsAddress), let column = try Self.addressColumn(among: cells) {
+            (layout, title) = ((separator, column, hasHeader: true), nil)
+            return
+        }
+        if layout == nil, !cells.contains(where: Self.mayHoldAddress) {
+            title = title ?? (cells, first)
             return
         }
         layout = layout ?? (separator, 0, hasHeader: false)
@@ -64,13 +74,32 @@ package struct AddressFile {
             throw CofferError(.badInput, "the row has no address", hint: "give one, or remove the row")
         }
         guard addresses.count < 2 * AddressLists.capacity else { throw CofferError.listTooLong }
-        // Every address begins with 0x or is one long word. A first row that does neither is a title or a stray header.
-        if addresses.isEmpty, layout?.hasHeader == false, !cell.hasPrefix("0x"), cell.count < 26 || cell.contains(" ") {
-            throw CofferError(
-                .badInput, "\(cell.quoted) is neither an address nor a header with a column named address",
-                hint: "remove what stands above the header or the first address, or put # before it")
-        }
         addresses.append(try ListedAddress(parsing: cell))
+    }
+
+    private func requireNoTitle() throws {
+        guard let title else { return }
+        throw CofferError(
+            .badInput,
+            "line \(title.number): \(title.cells.joined(separator: " ").trimmed.quoted) is neither an address nor a "
+                + "header with a column named address",
+            hint: "if it is a title, put # before it, or a line with the word address below it")
+    }
+
+    /// Every address begins with 0x or is one long word, and a damaged one mostly still does.
+    private static func mayHoldAddress(_ cell: String) -> Bool {
+        words(of: cell).contains { $0.lowercased().hasPrefix("0x") || $0.count >= 26 && $0.allSatisfy(\.isASCII) }
+    }
+
+    private static func holdsAddress(_ cell: String) -> Bool {
+        words(of: cell).contains { $0.count >= 26 && $0.contains(where: \.isNumber) }
+    }
+
+    private static func words(of cell: String) -> [Substring] { cell.split { !$0.isLetter && !$0.isNumber } }
+
+    /// Whether the line opens or closes a block of Markdown, and is too short to hold an address as well.
+    private static func isCodeFence(_ line: ArraySlice<UInt8>) -> Bool {
+        line.starts(with: "```".utf8) && line.count < 16
     }
 
     /// A row whose first cell is an id such as `#1001` looks just like a row that was commented out.

@@ -112,6 +112,7 @@ def test_a_list_is_read_as_people_save_it(wallet):
         f'sep=;\n#;Wallet address;note\n1;{MIXED_CASE};"two\nlines; ""quoted"""\n2;"{PAYEE}";\n;;\n',
         f'"name","address"\n"Müller, A",{MIXED_CASE}\nB,{PAYEE}\n'.encode("cp1252"),
         f'order,address\n"#1",{MIXED_CASE}\n# closed, for now\n"#2",{PAYEE}\n',
+        f"```csv\nOur customers,\n,\nname,address\nA,{MIXED_CASE}\nB,{PAYEE}\n```\n",
     ]
     for saved in files:
         wallet.run("address-list", "set", "l", input=saved)
@@ -124,7 +125,9 @@ def test_a_list_is_read_as_people_save_it(wallet):
         f"{RECIPIENT}\n{STRANGER},{TOKEN}": "line 2",
         f"{RECIPIENT},\n{STRANGER},{TOKEN}": "line 2",
         f'address\n"{RECIPIENT}': "quote",
-        f"Our customers,\nname,address\nA,{RECIPIENT}": "above the header",
+        f"{STRANGER} hot wallet address\n{RECIPIENT}": "line 1",
+        f"alice.eth\n{RECIPIENT}": "line 1",
+        f"Owner {STRANGER}\naddress\n{RECIPIENT}": "line 1",
         f"order,address\n1000,{RECIPIENT}\n#1001,{STRANGER}": "like a comment",
     }
     for saved, cause in wrong.items():

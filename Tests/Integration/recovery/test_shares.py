@@ -88,6 +88,10 @@ def test_a_share_is_read_as_people_type_it(shared):
         "\n".join("\t".join(numbered[row::11]) for row in range(11)),
         "\u00a0".join(typed) + "\u200b",
         first.read_text().upper(),
+        "Share 1 of 5\n\n" + " ".join(typed),
+        "Coffer recovery share\r\nKept by: Alice, 2026\r\n" + "\r\n".join(numbered),
+        "Share 1: " + " ".join(typed),
+        "My copy\n" + first.read_text(),
         "\ufeff" + first.read_text(),
         first.read_text().replace("\n", "\r\n").encode("utf-16"),
     ]:
@@ -106,6 +110,8 @@ def test_a_mistyped_share_is_named_with_the_place_of_the_word_and_no_word_is_sho
     for text, cause in [
         (replaced(9, "zzzz"), "mistyped: word 9 is not"),
         *((replaced(place, other(place)), f"word {place} is most likely wrong") for place in (1, 2, 20, 33)),
+        (["Share 1 of 5\n", *replaced(9, "zzzz")], "mistyped: word 9 is not"),
+        ([typed[0], "\n", *typed], "34 words"),
         (typed[::-1], "mistyped"),
         (typed[:-1], "32 words"),
         (typed + typed, "more than one share"),
