@@ -236,6 +236,16 @@ def test_no_thread_of_a_long_job_leaves_a_key(wallet, command):
         assert process.returncode == 0
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_private_descriptor_that_is_given_to_register_is_not_left(wallet, encoding):
+    xprv = bitcoin.OURS.to_base58()
+    wallet.file("private.txt", f"Our wallet, as Bitcoin Core lists it\nwpkh({xprv}/0/*)".encode(encoding))
+    with stopped_before_output(wallet, "btc", "register", "vault", "private.txt", "--key", "hot") as process:
+        assert found(process.pid, {"xprv": xprv[-40:-8].encode(), "wide": xprv[-40:-24].encode("utf-16-le")}) == []
+        process.send_signal(signal.SIGCONT)
+        assert b"private key" in process.communicate()[1]
+
+
 def test_init_leaves_no_recovery_key(make_wallet):
     wallet = make_wallet(init=False)
     with stopped_before_output(wallet, "init", "--kdf-cost", "low", "--recovery-out", wallet.recovery_file) as process:

@@ -17,7 +17,7 @@ enum DescriptorText {
     }
 
     static func checkedBody(of descriptor: String) throws -> String {
-        try refusePrivateKeys(in: descriptor)
+        try refusePrivateKeys(in: descriptor.utf8)
         return try DescriptorChecksum.body(of: descriptor)
     }
 
@@ -118,14 +118,22 @@ enum DescriptorText {
     }
 
     /// Detects a WIF or an xprv by its length and prefix, so that it is never decoded into memory that is not wiped.
-    static func refusePrivateKeys(in text: String) throws {
-        let holdsOne = text.utf8.split { !$0.isASCIIDigit && !$0.isASCIILetter }.contains { word in
-            let isWIF = (51...52).contains(word.count) && word.contains { Hex.value(of: $0) == nil }
-            return isWIF && word.prefix(1).allSatisfy("5KL9c".utf8.contains)
+    static func refusePrivateKeys<Text: Collection<UInt8>>(in text: Text) throws {
+        // Without this type, Swift picks the `split` that copies each word into an array.
+        let words: [Text.SubSequence] = text.split { !$0.isASCIIDigit && !$0.isASCIILetter }
+        let holdsOne = words.contains { word in
+            let isWIF = startsOfWIF[word.count]?.contains { word.starts(with: $0.utf8) } == true
+            return isWIF && word.contains { Hex.value(of: $0) == nil }
                 || word.count > 8 && word.dropFirst().starts(with: "prv".utf8)
         }
         if holdsOne { throw CofferError.privateDescriptor }
     }
+
+    /// How a WIF of each length can begin. One letter would not tell it from a piece of an xpub that is broken over lines.
+    private static let startsOfWIF: [Int: [Substring]] = [
+        51: "5H 5J 5K 91 92 93".split(separator: " "),
+        52: "Kw Kx Ky Kz L1 L2 L3 L4 L5 cM cN cP cQ cR cS cT cU cV cW".split(separator: " "),
+    ]
 }
 
 extension CofferError {

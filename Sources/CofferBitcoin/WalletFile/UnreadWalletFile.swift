@@ -3,7 +3,7 @@ import CofferEncoding
 /// Files that people bring in place of a wallet's descriptor. Each is called what it is, with the way forward.
 enum UnreadWalletFile {
     /// The error for a file that is known by its first bytes, or nil.
-    static func error(for saved: [UInt8]) -> CofferError? {
+    static func error(for saved: some Collection<UInt8>) -> CofferError? {
         let start = saved.drop(while: \.isASCIISpace)
         // Berkeley DB has its mark twelve bytes in.
         if saved.dropFirst(12).starts(with: [0x62, 0x31, 0x05, 0x00]) { return coreDatabase }

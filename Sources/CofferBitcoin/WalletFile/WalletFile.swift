@@ -8,12 +8,15 @@ package struct WalletFile: Sendable {
     /// Whether the file gives its first address, which has been checked.
     package private(set) var isAddressChecked: Bool = false
 
-    /// Finds the format itself. The bytes may be in any encoding that `SavedText` takes.
-    package init(_ saved: [UInt8]) throws {
+    /// Finds the format itself. The bytes may be in any encoding that `SavedText` takes. They may lie in secret
+    /// memory, and are not copied out of it if they plainly hold a private key.
+    package init(_ saved: some Collection<UInt8>) throws {
         try BitcoinDescriptor.limit.check(saved.count)
         if let error = UnreadWalletFile.error(for: saved) { throw error }
-        let text = try SavedText.string(saved).plainForWalletFile
-        try DescriptorText.refusePrivateKeys(in: text)
+        // Without its zeros, ASCII in UTF-16 is plain ASCII.
+        try DescriptorText.refusePrivateKeys(in: saved.lazy.filter { $0 != 0 })
+        let text = try SavedText.string(Array(saved)).plainForWalletFile
+        try DescriptorText.refusePrivateKeys(in: text.utf8)
         let lines = text.split(separator: "\n", omittingEmptySubsequences: false).map { String($0).trimmed }
         if let json = try Self.json(in: lines) {
             let (body, format) = try JSONWalletFile.read(json)

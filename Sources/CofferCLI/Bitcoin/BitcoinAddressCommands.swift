@@ -128,7 +128,7 @@ extension Command {
         example: "coffer btc register vault vault.txt --key hot"
     ) { call in
         let (label, name) = (try call.value(newLabel), try call.value(BitcoinOption.key))
-        let file = try WalletFile(call.input().readAll(limit: BitcoinDescriptor.limit))
+        let file = try call.guardedInput(limit: BitcoinDescriptor.limit).withBytes { try WalletFile($0) }
         let network = call.namedBitcoinNetwork ?? (file.descriptor.isForTestNetwork ? .testnet : .mainnet)
         let first = try file.descriptor.address(network: network)
         guard !call.has(singleAddress) || !file.descriptor.isRanged else {

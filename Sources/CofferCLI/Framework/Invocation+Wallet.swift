@@ -81,6 +81,13 @@ extension Invocation {
         try self[option].map { try secret(inFile: $0, namedBy: option.name, ifMissing: .notFound) }
     }
 
+    /// As `input`, for a public file in whose place people may give a secret one: it goes straight into secret memory.
+    func guardedInput(limit: SizeLimit) throws -> SecretBytes {
+        let source = try input()
+        guard let file = source as? File else { return try SecretBytes(copying: source.readAll(limit: limit)) }
+        return try .contents(of: file, limit: limit)
+    }
+
     /// As `input`, for a secret: it goes straight into secret memory, and a terminal does not show it.
     func secretInput(_ parameter: Parameter = .input("")) throws -> SecretBytes {
         if let path = self[parameter], path != "-" {

@@ -1,6 +1,7 @@
 """`btc register` on the files in which other wallets hand a multisig over. The addresses come from embit."""
 
 import json
+import re
 
 import pytest
 from embit.descriptor import Descriptor
@@ -107,6 +108,13 @@ def test_each_file_gives_the_same_wallet_however_it_was_saved(hot, name):
 )
 def test_a_file_names_its_script(hot, text, wrapping):
     assert multisig(2, cosigners(), wrapping).address() in hot.run(*REGISTER, input=text).stderr
+
+
+def test_a_piece_of_a_wrapped_xpub_is_not_taken_for_a_private_key(hot):
+    text, key = descriptor("/<0;1>/*"), xpub(ALICE)
+    start = text.index(key) + re.search("[5KL9c][a-v]", key[:60]).start()
+    for end in start + 51, start + 52:
+        assert FIRST in hot.run(*REGISTER, input="\n".join((text[:start], text[start:end], text[end:]))).stderr
 
 
 def test_an_unsorted_multisig_keeps_its_order(hot):
