@@ -26,7 +26,7 @@ struct RecoveryOutput {
         if let pending, scheme != nil, !isKnown(pending), try found.allSatisfy({ try isLeftOver($0, of: pending) }) {
             return nil
         }
-        if found == files, let key = try? RecoveryKey(files: found), key.id == pending {
+        if found == files, let key = try? RecoveryKey(files: found), key.id == pending, try hasAskedThreshold(first) {
             // That run may have stopped before the file's name was on the disk.
             try File(path: Path.folder(of: first)).sync()
             return key
@@ -73,6 +73,12 @@ struct RecoveryOutput {
         guard let status = try Path.status(of: path) else { return [] }
         guard scheme != nil, status.isFolder else { return [path] }
         return try (1...16).map(shareFile).filter { try Path.status(of: $0) != nil }
+    }
+
+    /// A run that asks for 2-of-5 must not end with the shares of one that asked for 3-of-5.
+    private func hasAskedThreshold(_ file: String) throws -> Bool {
+        guard case .share(let page) = try RecoveryFile(reading: file) else { return scheme == nil }
+        return page.share.threshold == scheme?.threshold
     }
 
     /// On a file system without links, a stop can leave an empty file.

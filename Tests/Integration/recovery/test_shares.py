@@ -1,6 +1,7 @@
 """The recovery key as SLIP-39 shares, against the reference implementation and as people type them."""
 
 import itertools
+import json
 import subprocess
 import sys
 
@@ -30,6 +31,16 @@ def shared(make_wallet):
 def recovery_id(wallet):
     (id,) = (key["id"] for key in wallet.json("enclave", "list") if key["kind"] == "recovery")
     return id
+
+
+def test_a_stopped_rotation_is_not_finished_with_shares_of_another_threshold(shared):
+    # As a rotation leaves it that stops once its recovery key is in force.
+    machine = json.loads((shared.path / "machine.json").read_text())
+    shared.file("wallet/machine.json", machine | {"pendingRecoveryId": (before := recovery_id(shared))})
+    rotate = ("enclave", "rotate", "--recovery-out", "shares", "--recovery-shares")
+    shared.fails(6, *rotate, "2-of-5")
+    shared.run(*rotate, "3-of-5")
+    assert recovery_id(shared) == before
 
 
 def test_the_word_list_is_that_of_the_generator():
