@@ -54,7 +54,7 @@ extension Command {
         try CofferService.serve(serviceOptions(call)) {
             let wallet = try walletToServe(call)
             try wallet.vault.requireNoRecoveryFileInFolder()
-            wallet.vault.keeper.follow()
+            wallet.vault.keeper.followService()
             return wallet.engine
         } listening: { url, origin in
             // Without the note an invitation's link lacks its beginning, which is no reason not to serve.

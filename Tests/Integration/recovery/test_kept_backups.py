@@ -129,6 +129,16 @@ def test_what_the_service_spends_follows(wallet, serve, restore):
     assert int(restore(kept, wallet.recovery_file).json("policy", "usage")[0]["spent"]) == ETHER + FEE
 
 
+def test_a_service_that_stops_leaves_its_last_spending_there(wallet, serve, restore):
+    wallet.import_key("hot", KEY)
+    token, kept = grant(wallet, paying()), wallet.home / "kept"
+    wallet.run("backup", "--keep-in", kept)
+    server = serve(wallet)
+    assert "result" in server.client(token).rpc(pay(0, value=ETHER))
+    server.stop()
+    assert int(restore(kept, wallet.recovery_file).json("policy", "usage")[0]["spent"]) == ETHER + FEE
+
+
 def test_a_new_key_writes_the_same_few_bytes_however_large_the_wallet(wallet, kept):
     def written(name):
         before = {path: path.stat().st_mtime_ns for path in kept.iterdir()}

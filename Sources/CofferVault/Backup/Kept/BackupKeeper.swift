@@ -21,6 +21,7 @@ package final class BackupKeeper: EditObserver {
         var carried: Carried = { _ in nil }
         var hasChanges: Bool = false
         var hasThread: Bool = false
+        var isServing: Bool = false
     }
 
     /// How far the last round of the background thread got, so that an idle wallet costs the folder one read a minute.
@@ -62,7 +63,7 @@ package final class BackupKeeper: EditObserver {
         let (path, former) = try (path.map(Path.absolute), records.directory.machine().backupFolder)
         let entry = JournalDraft(.backupKeep, by: principal, details: ["folder": path.map(JSON.string) ?? .null])
         guard let path else {
-            try? backup()?.catchUp()
+            try? backup()?.catchUp(isLast: true)
             try records.directory.update { $0.backupFolder = nil }
             try journal.recordChange([entry])
             return nil
@@ -100,8 +101,14 @@ package final class BackupKeeper: EditObserver {
 
     // MARK: Following in the background
 
+    /// Follows a service, whose clients spend under limits without changing any item.
+    package func followService() {
+        state.withLock { $0.isServing = true }
+        follow()
+    }
+
     /// Starts the thread that brings the folder up to date every second. A round that fails is tried again.
-    package func follow() {
+    private func follow() {
         state.withLock { state in
             state.hasChanges = true
             guard !state.hasThread else { return }
@@ -115,7 +122,8 @@ package final class BackupKeeper: EditObserver {
     /// Ends the thread, and writes what is still to be written if this process has changed anything.
     package func finish() throws {
         round.withLock { $0.isStopped = true }
-        if state.withLock({ $0.hasChanges }) { try backup()?.catchUp() }
+        let (hasChanges, isServing) = state.withLock { ($0.hasChanges, $0.isServing) }
+        if hasChanges { try backup()?.catchUp(isLast: isServing) }
     }
 
     private func runRound() -> Bool {

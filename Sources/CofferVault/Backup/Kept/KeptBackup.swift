@@ -65,12 +65,13 @@ struct KeptBackup {
             }
             return isCurrent ? try write() : nil
         }
-        if isWritten == nil { try refusingKey(catchUp) }
+        if isWritten == nil { try refusingKey { try catchUp() } }
         return isWritten ?? false
     }
 
-    /// Writes all that has changed since the last time, or a full backup if that is due.
-    func catchUp() throws {
+    /// Writes all that has changed since the last time, or a full backup if that is due. What the limits have counted
+    /// waits for its interval, unless this is the last time.
+    func catchUp(isLast: Bool = false) throws {
         try asFollower {
             let (head, position) = try (ownHead(), walletPosition())
             // A full backup's cost is spread over as many changes as a quarter of its keys.
@@ -84,8 +85,8 @@ struct KeptBackup {
             var (entries, lists, manifest) = (try entries(named: names), head.lists, position.manifest)
             let now = WallClock.milliseconds
             let hasSpent = !manifest.policy.windows.isEmpty && position.sequence != head.spentThrough
-            let writesManifest =
-                position.generation > head.generation || hasSpent && abs(now - head.spentAt) >= Self.spendingInterval
+            let isSpendingDue = isLast || abs(now - head.spentAt) >= Self.spendingInterval
+            let writesManifest = position.generation > head.generation || hasSpent && isSpendingDue
             if writesManifest {
                 entries += try lists.copyAll(of: &manifest, from: records)
                 entries.append(try records.backupEntry(of: manifest, carrying: carried(manifest)))
