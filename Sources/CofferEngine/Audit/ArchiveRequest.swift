@@ -39,7 +39,11 @@ package struct ArchiveRequest: ChangeRequest {
         let export = try exporter(in: context).write(range, signedBy: context.vault.namedKeys.journalKey())
         if export.range.count > 0 {
             try journal.retain(furthestAddresses(in: export.range, of: journal))
-            try journal.recordArchive(of: export.range, digest: export.digest.description, by: context.principal)
+            let prefixes = try journal.prefixes(ofTagsIn: .window, length: WindowCharge.prefixLength)
+            // Writing the file can take minutes, in which a limit's window may have been made longer.
+            try requireUnneeded(export.range, in: context)
+            try journal.recordArchive(
+                of: export.range, digest: export.digest.description, windowPrefixes: prefixes, by: context.principal)
         }
         _ = try journal.removeArchived(keeping: Self.isLasting, progress: progress)
         return export
@@ -61,6 +65,11 @@ package struct ArchiveRequest: ChangeRequest {
     /// The entries up to `until`. It refuses if any of them is still needed.
     private func removableRange(in context: RequestContext) throws -> JournalRange {
         let range = try context.journal.range(since: .min, until: until)
+        try requireUnneeded(range, in: context)
+        return range
+    }
+
+    private func requireUnneeded(_ range: JournalRange, in context: RequestContext) throws {
         let policy = try context.records.snapshot().manifest.policy
         let needs: [(sequence: Int?, reason: String)] = [
             (try context.engine.limits.oldestNeeded(under: policy), "is within the window of a limit"),
@@ -71,7 +80,7 @@ package struct ArchiveRequest: ChangeRequest {
         ]
         guard let need = needs.min(by: { $0.sequence ?? .max < $1.sequence ?? .max }), let oldest = need.sequence,
             range.count > 0, oldest <= range.through.sequence
-        else { return range }
+        else { return }
         let entry = try context.journal.reader.entry(at: max(oldest, range.after.sequence + 1))
         throw CofferError(
             .refused, "entry \(entry.head.sequence) of the journal \(need.reason), so nothing was archived",

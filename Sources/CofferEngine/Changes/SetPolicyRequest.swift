@@ -15,29 +15,43 @@ package struct SetPolicyRequest: ChangeRequest {
 
     /// It holds the policy in force too, so an approval lapses if that changes first.
     package func grant(in context: RequestContext) throws -> JSON? {
-        try context.rehearse { try $0.requireEnoughApprovers(for: policy.rules) }
+        try rehearse(in: context)
         let before = try context.records.snapshot().manifest.policy.policy
         return JournalAction.policySet.granting(["before": before.json, "after": policy.json])
     }
 
     package func apply(in context: RequestContext) throws {
-        try context.rehearse { try $0.requireEnoughApprovers(for: policy.rules) }
+        let now = try rehearse(in: context)
         let (journal, document) = (context.journal, policy.json)
         var details: JSON = [
             "rules": .integer(policy.rules.count), "sha256": .string(SHA256.hash(document.bytes).description),
         ]
-        let now = try locating("nothing was changed, since the journal cannot be read") { try journal.time().clock }
         try journal.recordBeginning(
             of: JournalDraft(JournalAction.policySet.beginning, by: context.principal, details: details))
         details["policy"] = document
         try journal.changeManifest { manifest in
-            try manifest.requireEnoughApprovers(for: policy.rules)
-            manifest.policy = manifest.policy.replaced(by: policy, in: manifest.generation + 1, at: now)
+            try replacePolicy(of: &manifest, at: now, in: context)
             var draft = JournalDraft(.policySet, by: context.principal, details: details)
             // The tag keeps the entry in the store when the journal around it is archived.
             draft.tags = [TagSpace.policy.tag(UInt64(now).bigEndianBytes + UInt64(manifest.generation).bigEndianBytes)]
             return [draft]
         }
+    }
+
+    /// Throws what the change would meet, and returns the journal's clock.
+    @discardableResult
+    private func rehearse(in context: RequestContext) throws -> Int {
+        let now = try locating("nothing was changed, since the journal cannot be read") {
+            try context.journal.time().clock
+        }
+        try context.rehearse { try replacePolicy(of: &$0, at: now, in: context) }
+        return now
+    }
+
+    private func replacePolicy(of manifest: inout Manifest, at now: Int, in context: RequestContext) throws {
+        try manifest.requireEnoughApprovers(for: policy.rules)
+        manifest.policy = manifest.policy.replaced(by: policy, in: manifest.generation + 1, at: now)
+        try context.engine.limits.requireNoArchivedWindows(under: manifest.policy, now: now)
     }
 }
 

@@ -47,6 +47,27 @@ extension Limits {
         return try currentSpending(under: policy).baseline(for: longest, exactly: true).head.sequence + 1
     }
 
+    /// Refuses a policy in which a limit with `by` reaches back to charges that were archived. The store no longer says
+    /// whose those were, so the limit would forget them.
+    func requireNoArchivedWindows(under policy: StoredPolicy, now: Int) throws {
+        let budgets = policy.budgets.filter { $0.limit.partition != nil }
+        let archives = try budgets.isEmpty ? [] : journal.reader.archives()
+        for budget in budgets {
+            let prefixes = budget.accounts.map { WindowCharge.tagPrefix(of: budget.limit, in: $0) }
+            guard let end = archives.filter({ !$0.windowPrefixes.isDisjoint(with: prefixes) }).map(\.clock).max(),
+                end > now - budget.limit.window.milliseconds
+            else { continue }
+            let (age, hour) = (max(0, now - end) / 1000, 3600)
+            throw CofferError(
+                .refused,
+                "the limit with \"by\" of \(budget.name.quoted) would forget charges that were archived, since its "
+                    + "window of \(budget.limit.window) reaches back to them",
+                hint:
+                    "give it a window of at most \(age < hour ? "\(age)s" : "\(age / hour)h") now, and lengthen it later"
+            )
+        }
+    }
+
     /// Checks that the store's index has lost no charge to a window of `by` that still counts.
     package func verifyWindows(under policy: StoredPolicy) throws {
         func lost(_ sequence: Int) -> CofferError {

@@ -26,11 +26,13 @@ struct WindowCharge: Sendable {
     /// The charges whose numbers are `number − 1` with ever more of its lowest bits cleared, newest first.
     private let links: [Link]
 
+    static let prefixLength: Int = 9
+
     /// What the tags of all windows of one limit and account begin with.
     static func tagPrefix(of limit: Policy.Limit, in account: LimitAccount) -> JournalTag {
         let name =
             "\(account.rule)\0\(account.asset)\0\(account.epoch)\0\(limit.partition?.rawValue ?? "")\0\(limit.measure.name)"
-        return TagSpace.window.tag(Array(SHA256.hash(Array(name.utf8)).bytes[..<8]))
+        return TagSpace.window.tag(Array(SHA256.hash(Array(name.utf8)).bytes[..<(prefixLength - 1)]))
     }
 
     static func tag(prefix: JournalTag, value: String) -> JournalTag {

@@ -22,13 +22,30 @@ extension Journal {
         try store.append { _, _ in JournalBatch(tags: tags) }
     }
 
+    /// The first `length` bytes of the tags in a space, each once. It reads one tag for each.
+    package func prefixes(ofTagsIn space: TagSpace, length: Int) throws -> [JournalTag] {
+        let highest = JournalTag(repeating: .max, count: 64)
+        var (prefixes, low) = ([JournalTag](), space.tag([]))
+        while let next = try store.tags(from: low, through: space.tag(highest), descending: false, limit: 1).first,
+            !next.tag.lexicographicallyPrecedes(low)
+        {
+            let prefix = JournalTag(next.tag.prefix(length))
+            prefixes.append(prefix)
+            low = next.tag.lexicographicallyPrecedes(prefix + highest) ? prefix + highest : next.tag + [0]
+        }
+        return prefixes
+    }
+
     /// Moves the journal's start to the end of a range, which must be durable in a file with this SHA-256.
-    package func recordArchive(of range: JournalRange, digest: String, by principal: Principal) throws {
+    package func recordArchive(
+        of range: JournalRange, digest: String, windowPrefixes: [JournalTag], by principal: Principal
+    ) throws {
         let last = try reader.entry(at: range.through.sequence)
         var state = emptyState.withLock { $0 }
         try state.advance(to: range.through, checkpoint: last.checkpoint, in: reader)
         var details = range.json
         details["sha256"] = .string(digest)
+        details["windowPrefixes"] = .strings(windowPrefixes.map(\.hex))
         details["throughClock"] = .integer(last.clock)
         details["throughState"] = .object(state.checkpoint)
         var draft = JournalDraft(.journalArchive, by: principal, details: details)

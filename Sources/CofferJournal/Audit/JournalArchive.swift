@@ -9,6 +9,8 @@ package struct JournalArchive: Sendable {
     package let clock: Int
     /// The file's SHA-256, in hex.
     package let digest: String
+    /// What the tags begin with of each limit with `by` that the stretch may hold charges to.
+    package let windowPrefixes: Set<JournalTag>
     let entry: JournalEntry
 
     /// Leads to the entry of the newest archive. Each also has a tag of its own, which begins like this one.
@@ -21,6 +23,7 @@ package struct JournalArchive: Sendable {
         (range, clock, digest) = try entry.read {
             try (JournalRange($0), $0.required("throughClock").integer(), $0.required("sha256").string())
         }
+        windowPrefixes = try entry.read { try Set($0.required("windowPrefixes").map { try $0.hex() }) }
     }
 
     /// Makes a state what it was at the stretch's last entry, which takes the place of the checkpoints in the stretch.

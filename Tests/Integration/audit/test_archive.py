@@ -113,6 +113,32 @@ def test_a_limit_keeps_its_window_and_counts_the_same_afterwards(wallet, serve, 
     wallet.run("backup", "backup.json")
 
 
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_no_limit_with_by_is_lengthened_into_an_archive(wallet, serve, skip_ahead, is_shared):
+    def policy(per, by="to"):
+        limit = {"amount": "9 ether", "per": per, "by": by}
+        if is_shared:
+            return {"rules": [paying(None)], "limits": [limit | {"name": "each", "rules": ["pay"]}]}
+        return {"rules": [paying(None, limit=limit)]}
+
+    wallet.import_key("hot", KEY)
+    token = grant(wallet, paying(None))
+    wallet.run("policy", "set", input=policy("24h"))
+    server = serve(wallet)
+    assert "result" in server.client(token).rpc(pay(0, value=5 * ETHER))
+    server.stop()
+    skip_ahead(30)
+    archive(wallet, until="25h")
+    refusal = wallet.fails(4, "policy", "set", input=policy("7d"))
+    assert "archived" in refusal and "at most 30h" in refusal
+    # Neither of these reaches a charge: one is too short, and the other has never counted.
+    wallet.run("policy", "set", input=policy("30h"))
+    wallet.run("policy", "set", input=policy("7d", by="key"))
+    wallet.fails(4, "policy", "set", input=policy("7d"))
+    skip_ahead(6 * 24)
+    wallet.run("policy", "set", input=policy("7d"))
+
+
 def test_an_idempotency_key_is_kept_for_its_thirty_days(wallet, serve, skip_ahead):
     wallet.import_key("hot", KEY)
     server = serve(wallet)
