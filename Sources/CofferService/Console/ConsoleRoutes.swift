@@ -25,10 +25,12 @@ extension Route {
             "POST", "/v1/sign-in",
             .stranger { service, request in
                 let fields = try request.fields(["assertion", "token"])
-                let signIn: SignInRequest =
-                    try fields["token"].map { .token(try $0.string()) }
-                    ?? .passkey(PasskeyAssertion(fields.required("assertion")), at: service.passkeyOrigin())
-                return try service.answer(signIn, to: request)
+                // Do not join these with `??`: if its right side throws, Swift 6.3 frees a request that was never made.
+                if let token = try fields["token"]?.string() {
+                    return try service.answer(SignInRequest.token(token), to: request)
+                }
+                let (assertion, origin) = try (PasskeyAssertion(fields.required("assertion")), service.passkeyOrigin())
+                return try service.answer(SignInRequest.passkey(assertion, at: origin), to: request)
             }),
         Route(
             "POST", "/v1/enrol/options",

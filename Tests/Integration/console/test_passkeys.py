@@ -158,6 +158,14 @@ def test_a_request_from_another_origin_is_refused_whatever_it_carries(wallet, se
     assert user.post("/v1/freeze", {}, headers={"Origin": ORIGIN}).status == 200
 
 
+def test_a_malformed_sign_in_or_enrolment_is_bad_input(http):
+    credential = {"id": "0", "response": {}}
+    for body in ({}, {"token": None}, {"token": 7}, {"assertion": credential}):
+        refusal(http.post("/v1/sign-in", body), 400)
+    for body in ({}, {"invitation": "a"}):
+        refusal(http.post("/v1/enrol", body), 400)
+
+
 def test_a_stranger_can_send_only_a_short_body(http):
     assert "32 KiB" in refusal(http.post("/v1/sign-in", bytes(40_000)), 413)
 
