@@ -58,10 +58,12 @@ package final class Engine: RequestEngine {
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
         let context = RequestContext(self, for: principal)
+        // `authenticate` has just read it.
         context.hasReadManifest = true
         do {
             try SigningRun(request, in: context).commit { completion($0.map(request.output)) }
         } catch let refusal as JournalledRefusal {
+            // As in `RequestContext.journallingRefusal`, but this thread does not wait for the refusal's entry.
             do { try vault.journal.refusals.admit(refusal) } catch { return completion(.failure(error)) }
             vault.journal.append(AppendRequest([refusal.entry])) { completion($0.flatMap { .failure(refusal.error) }) }
         } catch {

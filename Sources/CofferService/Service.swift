@@ -62,6 +62,7 @@ final class Service: RequestHandler {
         log.event("draining")
     }
 
+    /// Every request begins here, on the server's thread, once its head has been read. `Route.all` says where it goes.
     func begin(_ exchange: Exchange) {
         let head = exchange.head
         let candidates = Route.all.filter { $0.parameter(in: head.path) != nil }
@@ -69,7 +70,7 @@ final class Service: RequestHandler {
         guard let route = candidates.first(where: { $0.takes(head.method) }) else {
             return exchange.respond(Route.miss(among: candidates))
         }
-        switch route.work {
+        switch route.handler {
         case .open(let answer): answer(self, exchange)
         case .stranger(let handle): begin(exchange, asStranger: handle)
         case .client(let lane, let limit, let handle):
@@ -81,6 +82,7 @@ final class Service: RequestHandler {
                     // A user never queues behind clients on a route that both may use.
                     let isUsers = route.isForEveryone && exchange.notes.user != nil
                     let isLong = lane == .intake && body.count > Self.shortBody
+                    // From here on a worker has the request, and may wait for the stores.
                     run(exchange, in: isUsers ? .oversight : isLong ? .bulk : lane) { [self] in
                         guard let principal = try identify(credentials, for: exchange) else { return }
                         try route.audience.admit(principal)
@@ -98,6 +100,17 @@ final class Service: RequestHandler {
         let notes = outcome.exchange?.notes
         metrics.countRequest(route: notes?.route ?? "none", status: outcome.status, duration: outcome.duration)
         log.request(outcome, notes: notes)
+    }
+
+    /// Hands a request to sign to the engine. With a key, this thread waits for the commit, and `completion` also gets
+    /// the id of the request's record.
+    func sign<Asked: SigningRequest & RepeatableRequest>(
+        _ request: Asked, key: IdempotencyKey?, as principal: Principal,
+        completion: @escaping @Sendable (Result<Asked.Output, any Error>, _ id: String?) -> Void
+    ) {
+        guard let key else { return sign(request, as: principal) { completion($0, nil) } }
+        let result = Result { try engine.perform(Idempotent(request, key: key), as: principal) }
+        completion(result.map(\.value), try? result.get().id)
     }
 
     /// Signs on this thread, and leaves the result to `completion` once its journal entry is durable. No thread waits

@@ -20,8 +20,8 @@ package struct EthereumRequest<Payload: EthereumSignable>: SigningRequest {
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<Payload.Signed> {
-        try EthereumPlanner(account: account, guards: guards, context: context).plan([payload], in: snapshot) { _ in nil
-        }
+        let planner = EthereumPlanner(account: account, guards: guards, context: context)
+        return try planner.plan([payload], in: snapshot, place: { _ in nil })
     }
 }
 
@@ -88,7 +88,8 @@ private struct EthereumPlanner {
         }
     }
 
-    /// The job shares the array of payloads rather than copying its own, which counts in a long batch.
+    /// Says which key signs which digest, and how the result is put together. The job shares the array of payloads
+    /// rather than copying its own, which saves memory in a long batch.
     private func job<Payload: EthereumSignable>(
         _ index: Int, of payloads: [Payload], digest: Digest32, at place: String?, signers: inout EthereumSigners
     ) throws -> SigningJob<Payload.Signed> {
@@ -100,8 +101,9 @@ private struct EthereumPlanner {
         let asked = DigestRequest(
             digest: digest, scheme: .recoverableECDSA, path: signer.path, publicKey: signer.publicKey)
         let job = SigningJob(action, intent: .ethereum(intent), place: place, parts: [(signer.record, [asked])]) {
-            [address = signer.address] in
-            let signed = payloads[index].signed(with: try EthereumSignature($0[0][0]), by: address)
+            [address = signer.address] signatures in
+            // This runs after signing. The job has one key and one digest, and so one signature.
+            let signed = payloads[index].signed(with: try EthereumSignature(signatures[0][0]), by: address)
             return (signed, (Payload.hash(of: signed) ?? digest).bytes.prefixedHex)
         }
         // A client's burn is judged by the policy, which allows it only to an address that a rule lists.

@@ -29,6 +29,8 @@ struct PendingCharge: Sendable {
     /// What identical requests share; nil unless a rule of it has an `approval`.
     var fingerprint: String?
 
+    /// Asks the policy, and throws if no rule allows the intent. A cancel is let through: the limits judge it, since
+    /// they know what it replaces.
     init(_ intent: Intent, keys: [Key], subject: String?, under rules: ClientRules, book: any AddressBook) throws {
         request = Policy.Request(client: rules.client, keys: keys.map { ($0.name, $0.version) }, intent: intent)
         (self.subject, conflicts) = (subject, Self.conflicts(of: intent))

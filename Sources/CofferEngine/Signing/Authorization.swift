@@ -6,11 +6,12 @@ import CofferRecords
 import CofferStorage
 import CofferVault
 
-/// The finding that a principal may have some things signed, under one generation of the manifest.
+/// A principal's permission to have some things signed, under one generation of the manifest.
 ///
 /// It is made before any key is unwrapped, and checked again under the journal's lock, where it is final. By then the
 /// manifest may have changed, and other requests may have used up a limit.
 struct Authorization: AppendPrecondition {
+    /// The action, keys and intent of each thing to be signed. `principal.subject` is something else: a customer's id.
     private(set) var subjects: [RequestSubject]
     private let principal: Principal
     private let generation: Int
@@ -33,8 +34,10 @@ struct Authorization: AppendPrecondition {
                 try subject.refusing(principal) {
                     try snapshot.requireNotFrozen()
                     for key in subject.keys { try snapshot.manifest.requireActive(key) }
+                    // The policy does not bind the operator, who has no rules.
                     guard let rules = snapshot.clientRules else { return nil }
                     guard let intent = subject.intent else { preconditionFailure("a job always has an intent") }
+                    // This calls `Policy.decide`, and throws its denial.
                     return try PendingCharge(
                         intent, keys: subject.keys, subject: principal.subject, under: rules,
                         book: WalletAddresses(engine: engine, manifest: snapshot.manifest))
@@ -80,6 +83,7 @@ struct Authorization: AppendPrecondition {
 
     var tags: [JournalTag] { engine.limits.tags(of: pending, under: policy) }
 
+    /// The final check, which `JournalCommit` runs under the journal's lock. It writes the charges into the entries.
     func check(_ drafts: inout [JournalDraft], in commit: JournalCommit) throws {
         let snapshot = try commit.snapshot()
         guard snapshot.manifest.generation == generation else {

@@ -9,13 +9,14 @@ package struct SigningPlan<Signed: Sendable> {
     let jobs: [SigningJob<Signed>]
     /// What is asked for, in the form in which people approve it.
     let payload: @Sendable () -> RequestPayload
-    /// Writes those records. It runs only once the request is authorized, so a refused one leaves nothing behind.
+    /// Stores what the signatures would reveal, such as an address that had no record yet. It runs only once the
+    /// request is authorized, so a refused one leaves nothing behind.
     var record: () throws -> Void = {}
 }
 
 /// The one way from a request to its signatures: plan, authorize, sign, verify, commit.
 ///
-/// Making one takes the first three steps. No signature can be read until `commit` has taken the other two.
+/// `init` plans, authorizes and signs. Each `commit` verifies and commits, and only then can a signature be read.
 package struct SigningRun<Signed: Sendable> {
     private let context: RequestContext
     private let authorization: Authorization
@@ -91,7 +92,8 @@ package struct SigningRun<Signed: Sendable> {
         return result
     }
 
-    /// The same in one commit, without waiting for it. If this throws, `completion` is not called.
+    /// Begins one commit of all the results, and does not wait for it. This is the service's way for a request with no
+    /// idempotency key. If this throws, `completion` is not called.
     func commit(completion: @escaping @Sendable (Result<[Signed], any Error>) -> Void) throws {
         context.journal.commit(try verified(), if: [authorization], completion: completion)
     }

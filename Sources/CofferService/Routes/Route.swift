@@ -24,12 +24,14 @@ struct RouteRequest: Sendable {
 
 /// One method on one path.
 final class Route: Sendable {
-    enum Work {
+    /// The code that answers, and on which thread.
+    enum Handler {
         /// Anyone may ask. It runs on the server's thread, and must not wait.
         case open(@Sendable (Service, Exchange) -> Void)
         /// Anyone may ask, with a short body. It runs on a worker.
         case stranger(@Sendable (Service, RouteRequest) throws -> Response)
-        /// It runs on a worker. If it returns nil, it has arranged to answer later.
+        /// It takes credentials, of those whom the route's `Audience` names, and runs on a worker of the lane. If it
+        /// returns nil, it has arranged to answer later.
         case client(Lane, SizeLimit = .json, @Sendable (Service, RouteRequest) throws -> Response?)
     }
 
@@ -71,16 +73,16 @@ final class Route: Sendable {
     let method: String
     let template: String
     let audience: Audience
-    let work: Work
+    let handler: Handler
     /// The template before its braces, and after them if it has any.
     private let start: [UInt8]
     private let end: [UInt8]?
 
-    init(_ method: String, _ template: String, for audience: Audience = .clients, _ work: Work) {
+    init(_ method: String, _ template: String, for audience: Audience = .clients, _ handler: Handler) {
         self.audience = audience
         self.method = method
         self.template = template
-        self.work = work
+        self.handler = handler
         let parts = template.utf8.split(omittingEmptySubsequences: false, whereSeparator: "{}".utf8.contains)
         start = Array(parts[0])
         end = parts.count == 3 ? Array(parts[2]) : nil
