@@ -76,6 +76,18 @@ struct SendingTests {
         #expect(Set(node.nonces.withLock { $0 }) == [0])
     }
 
+    @Test func `a call whose commit failed does not withdraw another call's send of the same id`() throws {
+        let calls = (0..<2).map { _ in
+            EthereumSend(draft, key: nil, as: .operator, through: sender, isWanted: { true }, answer: { _, _ in })
+        }
+        calls[0].prepare()
+        calls[0].commit()
+        let record = try #require(try wallet.engine.outbox.records().first)
+        calls[1].withdraw(record, because: CofferError.givenUp)
+        calls[0].deliver()
+        #expect(try wallet.request(record.id).state == .sent)
+    }
+
     @Test func `a key is forgotten after thirty days, unless its send is not final`() throws {
         let sent = try sender.send(draft, idempotencyKey: "send")
         let (one, other) = (EthereumMessage("one"), EthereumMessage("other"))

@@ -154,6 +154,7 @@ extension Command {
         json["lostP256Keys"] = .strings(report.lostNamedKeys)
         json["unreachableP256Keys"] = .strings(report.unreachableNamedKeys)
         call.output.print(report, json: json)
+        if try report.vault.journal.holdsSends() { call.output.remark(sendsAreHeld) }
         call.output.remark("put the recovery file back offline")
     }
 }

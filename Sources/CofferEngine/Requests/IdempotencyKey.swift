@@ -30,6 +30,11 @@ package struct IdempotencyKey: Hashable, Sendable {
         return key
     }
 
+    /// Leads to the newest entry in which a principal used this key.
+    func tag(for principal: Principal) -> JournalTag {
+        TagSpace.idempotencyKey.tag(hashing: [principal.client ?? "", text, String(position)])
+    }
+
     /// Reads the `Idempotency-Key` header. Stripe's clients send the key bare, and the IETF's draft puts it in quotes.
     package init(header: String) throws {
         let bytes = Array(header.trimmed.utf8)
@@ -64,7 +69,7 @@ package struct KeyClaim: AppendPrecondition {
     /// subject are another request.
     init(_ key: IdempotencyKey, by principal: Principal, terms: JSON) {
         self.key = key
-        tag = TagSpace.idempotencyKey.tag(hashing: [principal.client ?? "", key.text, String(key.position)])
+        tag = key.tag(for: principal)
         fingerprint = SHA256.hash(JSON.array([terms, principal.subject.map(JSON.string) ?? .null]).bytes).description
     }
 

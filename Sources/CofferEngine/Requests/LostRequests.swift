@@ -15,9 +15,12 @@ extension Journal {
         }
     }
 
+    /// Whether sends under unknown idempotency keys are held.
+    package func holdsSends() throws -> Bool { try unsettledLoss() != nil }
+
     /// Throws while sends are held, since a key that the journal does not know may still have been used.
     func requireNoLostKeys() throws {
-        guard try unsettledLoss() != nil else { return }
+        guard try holdsSends() else { return }
         throw CofferError(
             .refused, "the wallet was restored or lost part of its journal, and may have paid under this key before",
             advice: "the operator must settle the payments that were open then, and \(.resumeSends)")
@@ -35,7 +38,7 @@ package struct ResumeSendsRequest: ChangeRequest {
     }
 
     package func apply(in context: RequestContext) throws -> Bool {
-        guard try context.journal.unsettledLoss() != nil else { return false }
+        guard try context.journal.holdsSends() else { return false }
         var draft = JournalDraft(.requestResume, by: context.principal)
         draft.tags.append(JournalDraft.lossTag)
         try context.journal.append([draft])

@@ -53,12 +53,9 @@ extension EthereumSend {
                     throw error
                 }
                 let reason = (error as? NodeFailure)?.error ?? CofferError(error)
-                let details: JSON = ["reason": .string(String(reason.message.prefix(1000)))]
-                let note = JournalDraft(.requestUpdate, outcome: .refused, by: principal, details: details)
                 // Past the rate of refusals there is no note, so the caller is told only to come again.
                 guard reason.throttleSeconds == nil else { throw error }
-                try journal.refusals.admit(JournalledRefusal(reason, entry: note))
-                try journal.append(AppendRequest([note], preconditions: [claim]))
+                try journal.noteFailure(reason, under: claim, by: principal)
                 finish(.failure(error))
             } catch let first as KeyClaim.Answered {
                 try answer(like: first.record, hash: first.entry.hash)
@@ -70,26 +67,10 @@ extension EthereumSend {
 
     /// Gives the answer that an earlier call has given, or is about to give.
     private func answer(like earlier: RequestRecord, hash: String?) throws {
-        var record = try awaiting(earlier) { $0.state != .sent || $0.send?.isPromised != false }
-        if record.state == .sent, record.send?.isPromised == false {
-            try outbox.commit([Outbox.promise(record)])
-            record = try journal.reader.request(record.id) ?? record
-        }
+        let record = try outbox.promisedOrFailed(earlier)
         guard record.state == .failed else { return finish(record, hash: hash) }
         let error = CofferError(.failed, record.send?.stuck ?? "the send failed", hint: "mend that, and send it again")
         finish(.failure(error), request: record.id)
-    }
-
-    /// The record once it meets a condition, or once its own call has had its time.
-    private func awaiting(_ record: RequestRecord, until isDone: (RequestRecord) -> Bool) throws -> RequestRecord {
-        var record = record
-        let age = (journal.clock.estimate ?? .max) - (record.send?.newest.time ?? 0)
-        let deadline = Deadline(after: .milliseconds(EthereumSender.patience - max(age, 0)))
-        while !isDone(record), deadline.remaining > .zero {
-            _ = Promise<Void>().wait(until: Deadline(after: .milliseconds(10)))
-            record = try journal.reader.request(record.id) ?? record
-        }
-        return record
     }
 
     // MARK: By its nonce
@@ -104,7 +85,9 @@ extension EthereumSend {
         let isOwn = principal.isOperator || record.client == principal.client
         let isSame = asked.doesSame(as: newest)
         let isCancel = !isSame && asked.intent(from: draft.from).isCancel
-        if isOwn, record.state == .sent, isSame || isCancel {
+        // Only prices that the caller names make a speed-up. A plain repeat gets its answer whatever the node says.
+        let isSpeedUp = isSame && (draft.outline.feeCap > newest.feeCap || draft.outline.tipCap > newest.tipCap)
+        if isOwn, record.state == .sent, isSpeedUp || isCancel {
             guard let filled else { return false }
             if filled.outbids(newest) {
                 let context = RequestContext(sender.engine, for: principal)
@@ -118,17 +101,36 @@ extension EthereumSend {
                 return true
             }
         }
-        let minedAttempt = send.attempts.first { $0.hash == record.hash } ?? send.newest
-        guard isOwn, record.state != .replaced, try asked.doesSame(as: outbox.transaction(of: minedAttempt)) else {
-            throw CofferError(
-                .badInput,
-                "nonce \(send.nonce) belongs to another send\(isOwn ? ", the request \(record.id), which is \(record.state.rawValue)" : "")",
-                hint:
-                    "leave the nonce out; only that send at a tenth more in fees, or its cancellation, may take its place"
-            )
-        }
+        try requireRepeat(asked, of: record, send, isOwn: isOwn)
         try answer(like: record, hash: nil)
         return true
+    }
+
+    /// Throws unless `asked` is the very payment that has its nonce. The code is `conflict` where it may or may not be,
+    /// since any other error would say that it is not paid.
+    private func requireRepeat(_ asked: EthereumTransaction, of record: RequestRecord, _ send: SendRecord, isOwn: Bool)
+        throws
+    {
+        func taken(_ code: CofferError.Code, _ detail: String, hint: String) -> CofferError {
+            CofferError(code, "nonce \(send.nonce) belongs to another send\(detail)", hint: hint)
+        }
+        let hint =
+            "leave the nonce out; only that send at a tenth more in fees, or its cancellation, may take its place"
+        guard isOwn else { throw taken(.badInput, "", hint: hint) }
+        let named = ", the request \(record.id), which"
+        let current = send.attempts.first { $0.hash == record.hash } ?? send.newest
+        guard record.state != .replaced, try asked.doesSame(as: outbox.transaction(of: current)) else {
+            if record.state.isInOutbox, try asked.doesSame(as: outbox.transaction(of: send.attempts[0])) {
+                throw taken(.conflict, "\(named) is being cancelled", hint: "follow it: the payment may still be mined")
+            }
+            throw taken(.badInput, "\(named) is \(record.state.rawValue)", hint: hint)
+        }
+        guard let claim, record.idempotencyKey != nil else { return }
+        // A duplicate on another machine may have made that send since this one found its key free.
+        try claim.requireFree(in: journal)
+        throw taken(
+            .conflict, "\(named) has another idempotency key",
+            hint: "repeat that request under its own key; for a second payment, leave the nonce out")
     }
 
     /// Keeps `expire` from saying "not sent" while a change of an earlier send is being committed.
@@ -163,7 +165,7 @@ extension EthereumSend {
             return false
         }
         // A call that neither this process runs nor anyone finishes was in a process that has stopped.
-        let twin = try awaiting(found) { $0.state == .failed || isLost($0) != nil }
+        let twin = try outbox.awaiting(found) { $0.state == .failed || isLost($0) != nil }
         guard let seen = twin.send, twin.state != .failed, isLost(twin) != false, holdOffExpiry() else { return false }
         defer { state.withLock { if case .answering = $0.phase { $0.phase = .preparing } } }
         let isGone = isLost(twin) == true
@@ -198,15 +200,5 @@ extension EthereumSend {
         // A call leaves the list before its answer is written, so a caller that has gone while it is listed got none.
         if let isWanted = sender.calls.withLock({ $0[send.caller]?.isWanted() }) { return !isWanted }
         return send.answer == .given ? false : nil
-    }
-}
-
-extension Outbox {
-    /// Records that a send can no longer fail. It is stale if the send already has.
-    static func promise(_ record: RequestRecord) -> AppendRequest {
-        update(record) { record, send in
-            guard record.state != .failed else { throw Stale() }
-            send.isPromised = true
-        }
     }
 }

@@ -58,10 +58,7 @@ package final class EthereumSend: Sendable {
     ) {
         (self.draft, self.principal, self.sender) = (draft, principal, sender)
         (self.isWanted, self.answer) = (isWanted, answer)
-        let terms: JSON = [
-            .string(JournalAction.send.name), .address(draft.from), .prefixedHex(draft.outline.digest.bytes),
-            .bool(draft.hasNonce),
-        ]
+        let terms = draft.terms
         claim = key.map { KeyClaim($0, by: principal, terms: terms) }
         twinTag =
             key != nil || draft.hasNonce
@@ -270,7 +267,7 @@ package final class EthereumSend: Sendable {
         } catch {
             return finish(record, notNotedAsGiven: error)
         }
-        // An identical send took this one for lost, and has its hash. This caller's payment is still to be made.
+        // The record is an identical send's, which took it for lost or used its approval. This call begins again.
         state.withLock { $0.phase = .preparing }
         run()
     }
@@ -279,15 +276,16 @@ package final class EthereumSend: Sendable {
     ///
     /// A commit that failed may have been stored all the same. This entry settles that too: once it is in the chain, the
     /// failed one is either before it or never will be.
-    private func withdraw(_ record: RequestRecord, because error: any Error) {
+    func withdraw(_ record: RequestRecord, because error: any Error) {
         let failure = error as? NodeFailure
         let reason = failure?.error.message ?? CofferError(error).message
-        let precondition = UnderLock { drafts, commit in
+        let precondition = UnderLock { [name] drafts, commit in
             guard let current = try commit.request(record.id), current.state != .failed, current.send != nil else {
                 return
             }
             try commit.change(current, in: &drafts[0]) { record, send in
-                guard record.state == .sent, !send.isPromised else { throw Outbox.Stale() }
+                // An approved request keeps its id, so after a failed commit the record may be another call's send.
+                guard record.state == .sent, !send.isPromised, send.caller == name else { throw Outbox.Stale() }
                 (record.state, send.stuck) = (.failed, reason)
                 if failure?.verdict == .nonceOccupied { send.freesNonce = false }
             }
@@ -298,9 +296,11 @@ package final class EthereumSend: Sendable {
         } catch {
             return finish(.failure(EthereumSender.InDoubt(error, mayBeStored: true)))
         }
+        // The commit that failed may have left no trace under the key, so a duplicate elsewhere could still pay.
+        guard failure != nil else { return fail(with: error) }
         // If this fails, the outbox's next round tries again.
-        if failure != nil { try? sender.fillGaps(of: outbox.nonces(of: account, count: 0)) }
-        finish(.failure(error), request: failure == nil ? nil : record.id)
+        try? sender.fillGaps(of: outbox.nonces(of: account, count: 0))
+        finish(.failure(error), request: record.id)
     }
 
     private func entry(for record: RequestRecord, refusedFor reason: String?) -> JournalDraft {

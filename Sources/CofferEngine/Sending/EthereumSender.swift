@@ -43,7 +43,7 @@ public final class EthereumSender: Sendable {
             return cause.throttleSeconds.map { error.throttled(for: .seconds($0)) } ?? error
         }
 
-        init(_ cause: any Error, mayBeStored: Bool = false) {
+        package init(_ cause: any Error, mayBeStored: Bool = false) {
             self.mayBeStored = mayBeStored
             self.cause = (cause as? NodeFailure)?.error ?? CofferError(cause)
         }

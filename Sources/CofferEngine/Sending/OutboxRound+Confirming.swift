@@ -100,8 +100,11 @@ extension OutboxRound {
     private mutating func search(for missing: [OpenSend]) throws -> [UInt64: (
         state: RequestState, inclusion: Inclusion?
     )] {
+        guard let account = missing.first?.send.account else { return [:] }
+        // Behind one URL, the node that counted the nonce as mined may be far ahead of the one whose blocks are read.
+        let count = try node.number(node.call("eth_getTransactionCount", [.address(account.address), .quantity(head)]))
         var wanted: [UInt64: OpenSend] = [:]
-        for open in missing {
+        for open in missing where open.send.nonce < count {
             if let search = self[open].search {
                 if head >= search.due { wanted[open.send.nonce] = open }
             } else {

@@ -11,6 +11,8 @@ extension Service {
     /// A batch lets others go after this many signatures.
     private static let signaturesInTurn: Int = 32
 
+    /// Parses a body of one call or a batch, and starts each call's work. `Replies` answers once all of them are done,
+    /// so this returns a response only for a body that holds no calls.
     func takeCalls(_ request: RouteRequest, asGeth: Bool) throws -> Response? {
         let document: JSON
         do {
@@ -28,21 +30,21 @@ extension Service {
         }
         let key = try request.idempotencyKey()
         try request.exchange.hold(atLeast: calls.count * Replies.usualSize)
-        let plans = calls.map { plan($0, asGeth: asGeth) }
+        let parsed = calls.map { parse($0, asGeth: asGeth) }
         // Only the journal can show that the manifest was rolled back. A signature's commit asks it; other calls do here.
-        if !plans.allSatisfy({ if case .sign = $0.work { true } else { false } }) { try engine.check(.keychain) }
+        if !parsed.allSatisfy({ if case .sign = $0.work { true } else { false } }) { try engine.check(.keychain) }
         request.exchange.note { notes in
             notes.method =
-                plans.allSatisfy { $0.slot.method == plans[0].slot.method } ? plans[0].slot.method : "several"
+                parsed.allSatisfy { $0.slot.method == parsed[0].slot.method } ? parsed[0].slot.method : "several"
             notes.calls = document.array?.count
         }
         let replies = Replies(
-            to: request.exchange, slots: plans.map(\.slot), isBatch: document.array != nil, metrics: metrics)
-        start(plans.map(\.work), key: key, as: request.principal, replying: replies)
+            to: request.exchange, slots: parsed.map(\.slot), isBatch: document.array != nil, metrics: metrics)
+        start(parsed.map(\.work), key: key, as: request.principal, replying: replies)
         return nil
     }
 
-    private func plan(_ json: JSON, asGeth: Bool) -> (slot: Replies.Slot, work: Work) {
+    private func parse(_ json: JSON, asGeth: Bool) -> (slot: Replies.Slot, work: Work) {
         let call: Call
         do {
             call = try Call(json)
@@ -54,6 +56,7 @@ extension Service {
             do {
                 let work = try work(of: method, call, asGeth: asGeth)
                 if case .send = work { slot.isSend = true }
+                if case .sendWithoutNode = work { slot.mayRepeatSend = true }
                 return (slot, work)
             } catch {
                 return (slot, .done(.failure(error)))
@@ -67,6 +70,7 @@ extension Service {
         return (Replies.Slot(id: json["id"], method: "unknown"), .done(.failure(failure)))
     }
 
+    /// Sorts the calls by what they must wait for, and hands each sort to its lane.
     private func start(_ works: [Work], key: IdempotencyKey?, as principal: Principal, replying replies: Replies) {
         var signings: [(index: Int, sign: Work.Signing)] = []
         var listings: [Int] = []
@@ -79,6 +83,8 @@ extension Service {
             case .listAccounts: listings.append(index)
             case .passOn(let call): passed.append((index, call))
             case .send(let draft): sends.append((index, draft, key?.covering(call: index)))
+            case .sendWithoutNode(let call):
+                findEarlierSend(call, at: index, key: key?.covering(call: index), as: principal, replying: replies)
             }
         }
         if !listings.isEmpty {
@@ -97,11 +103,33 @@ extension Service {
         }
         if !passed.isEmpty { upstream?.passOn(passed, replying: replies) }
         if !sends.isEmpty { upstream?.send(sends, as: principal, replying: replies) }
-        if !signings.isEmpty { sign(signings[...], key: key, as: principal, replying: replies) }
+        if !signings.isEmpty { signInOrder(signings[...], key: key, as: principal, replying: replies) }
     }
 
-    /// Signs in order, so that of calls that pass a limit only in sum it is the last that are refused.
-    private func sign(
+    /// Answers a send for a signer that has no node. Its error says "not paid", so under a key it asks the journal first.
+    private func findEarlierSend(
+        _ call: Call, at index: Int, key: IdempotencyKey?, as principal: Principal, replying replies: Replies
+    ) {
+        let unavailable = CallFailure.unavailable(
+            call.method, hint: "use eth_signTransaction, or start `coffer serve` with --upstream")
+        do {
+            guard let key else { throw unavailable }
+            let request = try EarlierSendRequest(withChainID(call.arguments("transaction")[0]), key: key)
+            replies.later([index], in: .keyed, of: workers) { [engine] in
+                do {
+                    guard let sent = try engine.perform(request, as: principal) else { throw unavailable }
+                    replies.set(index, to: .success(.string(sent.value)), request: sent.id)
+                } catch let error as CofferError where error.code == .conflict {
+                    throw CallFailure(error)
+                }
+            }
+        } catch {
+            replies.set(index, to: .failure(CallFailure(error)))
+        }
+    }
+
+    /// Signs a batch's calls one after another. If together they exceed a limit, it is the last ones that are refused.
+    private func signInOrder(
         _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, key: IdempotencyKey?, as principal: Principal,
         replying replies: Replies
     ) {
@@ -112,7 +140,7 @@ extension Service {
                 }
             }
             let rest = calls.dropFirst(Self.signaturesInTurn)
-            if !rest.isEmpty { sign(rest, key: key, as: principal, replying: replies) }
+            if !rest.isEmpty { signInOrder(rest, key: key, as: principal, replying: replies) }
         }
     }
 }

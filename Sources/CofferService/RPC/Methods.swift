@@ -37,6 +37,8 @@ enum Work {
     case listAccounts
     case passOn(Call)
     case send(EthereumDraft)
+    /// A send that this signer cannot make, but that another machine may have made.
+    case sendWithoutNode(Call)
 
     fileprivate static func answer(_ value: JSON) -> Work { .done(.success(value)) }
 }
@@ -45,6 +47,7 @@ extension Service {
     /// The version of Clef's external API that these methods follow.
     private static let clefVersion: JSON = "6.1.0"
 
+    /// Reads a call's parameters, and says what is to be done. It waits for nothing, and asks the engine nothing.
     func work(of method: Method, _ call: Call, asGeth: Bool) throws -> Work {
         switch method {
         case .accounts, .clefList: return .listAccounts
@@ -60,10 +63,7 @@ extension Service {
             // The second parameter is ignored: Clef uses it only to describe the call to a person.
             return try signing(transaction: call.arguments("transaction", optional: "function")[0], asGeth: true)
         case .sendTransaction:
-            guard upstream != nil else {
-                throw CallFailure.unavailable(
-                    call.method, hint: "use eth_signTransaction, or start `coffer serve` with --upstream")
-            }
+            guard upstream != nil else { return .sendWithoutNode(call) }
             return .send(try EthereumDraft(json: withChainID(call.arguments("transaction")[0])))
         case .sign:
             let arguments = try call.arguments("address", "message")
@@ -118,20 +118,19 @@ extension Service {
         signing(payload, with: .address(try address.address())) { .string($0.description) }
     }
 
+    /// Every method that signs ends here. It builds the request, which a worker later hands to `Service.sign`.
     private func signing<Payload: EthereumSignable>(
         _ payload: Payload, with account: EthereumAccount, reply render: @escaping @Sendable (Payload.Signed) -> JSON
     ) -> Work {
         let request = EthereumRequest(payload, with: account, guards: .leftToPolicy(onlyChain: chainID))
         return .sign { service, principal, key, reply in
-            guard let key else { return service.sign(request, as: principal) { reply($0.map(render), nil) } }
-            let result = Result { try service.engine.perform(Idempotent(request, key: key), as: principal) }
-            reply(result.map { render($0.value) }, try? result.get().id)
+            service.sign(request, key: key, as: principal) { result, id in reply(result.map(render), id) }
         }
     }
 
     /// Returns the object with the service's chain id added if it names none. Errors name its fields without the
     /// parameter's own name before them.
-    private func withChainID(_ field: JSONField) -> JSONField {
+    func withChainID(_ field: JSONField) -> JSONField {
         var json = field.value
         if let chainID, json["chainId"] ?? .null == .null { json["chainId"] = .quantity(chainID) }
         return JSONField(json)

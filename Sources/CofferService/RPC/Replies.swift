@@ -13,6 +13,9 @@ final class Replies: Sendable {
         let method: String
         /// A send gives its own answer when time runs out, since an error would say that nothing was paid.
         var isSend: Bool = false
+        /// It may repeat a send that another machine made. Only a `CallFailure` then says that nothing was paid, and any
+        /// other error leaves that in doubt.
+        var mayRepeatSend: Bool = false
     }
 
     /// The text of one reply, in pieces, so that a long result need not be copied. A notification's has none.
@@ -83,10 +86,13 @@ final class Replies: Sendable {
     /// Only the first result of a call counts. `request` is the id of the call's record, if it has one.
     func set(_ index: Int, to result: Result<JSON, any Error>, request: String? = nil) {
         var request = request
+        let result = result.mapError { error -> any Error in
+            slots[index].mayRepeatSend && !(error is CallFailure) ? EthereumSender.InDoubt(error) : error
+        }
         if case .failure(let error as CofferError) = result { request = request ?? error.refusal?.request }
         if let request, !isBatch { state.withLock { $0.request = request } }
         if case .failure(let doubt as EthereumSender.InDoubt) = result {
-            state.withLock { if $0.doubt?.mayBeStored != true { $0.doubt = doubt } }
+            state.withLock { if $0.replies[index] == nil, $0.doubt?.mayBeStored != true { $0.doubt = doubt } }
         }
         store(encoded(index, result), at: index)
     }

@@ -1,6 +1,7 @@
 """An error means that the payment was not made and will not be; a hash, that it is sent until its nonce is mined."""
 
 import contextlib
+import functools
 import json
 import re
 import resource
@@ -136,6 +137,53 @@ def test_duplicates_on_two_servers_wait_for_the_one_that_runs(start, chain):
         eventually(chain.sent)
         release.set()
     assert len({each.result() for each in answers}) == len({each.hash for each in chain.sent()}) == 1
+
+
+def held_while_filling(pool, payer, chain, key):
+    """Begins a send that has found its key free. Returns a function that lets it go on, and gives its reply."""
+    release = threading.Event()
+    chain.overrides["eth_estimateGas"] = lambda _: (chain.overrides.clear(), release.wait(60), 21000)[-1]
+    reply = pool.submit(payer.post, payment(), key)
+    eventually(lambda: not chain.overrides)
+    return lambda: (release.set(), reply.result())[-1]
+
+
+def test_a_try_whose_commit_failed_says_not_paid_for_its_duplicate_on_another_server_too(start, wallet, chain):
+    slow, unlucky = start(), start()
+    slow.pay(2)
+    with ThreadPoolExecutor() as pool, contextlib.closing(sqlite3.connect(wallet.path / "journal.sqlite")) as database:
+        finish = held_while_filling(pool, slow, chain, "k")
+        # The journal has one entry with signed bytes, and now takes no second one.
+        database.execute("""CREATE UNIQUE INDEX stop ON entry (sequence > 0) WHERE instr(data, '"result"')""")
+        assert "error" in unlucky.post(payment(), "k").json
+        database.execute("DROP INDEX stop")
+        assert "error" in finish().json
+    assert {each.value for each in chain.sent()} == {2}
+    slow.until(slow.pay(key="k")[0], nonce=1)
+
+
+@pytest.mark.parametrize("options", [(), ("--chain-id", 1)], ids=["for any chain", "for one chain"])
+def test_a_signer_with_no_node_gives_a_retry_its_first_result(payer, serve, wallet, token, chain, options):
+    bare = Payer(serve(wallet, *options), token)
+    first = payer.pay(key="k")
+    assert bare.pay(key="k") == bare.pay("0x1", chainId=1, key="k") == first
+    assert bare.post(payment(2), "k").json["error"]["data"]["code"] == "conflict"
+    replies = bare.post([payment(), payment()], "k").json
+    assert (replies[0]["result"], replies[1]["error"]["code"]) == (first[1], -32601)
+
+    with ThreadPoolExecutor() as pool:
+        finish = held_while_filling(pool, payer, chain, "new")
+        assert bare.post(payment(), "new").json["error"]["code"] == -32601
+        assert "error" in finish().json
+    assert {each.hash for each in chain.sent()} == {first[1]}
+    payer.until(payer.pay(key="new")[0], nonce=1)
+
+
+def test_a_signer_with_no_node_gives_a_retry_no_answer_if_it_cannot_ask_the_journal(payer, serve, wallet, token):
+    bare = Payer(serve(wallet, "--timeout", 1), token)
+    payer.pay(key="k")
+    with journal_held(wallet):
+        assert bare.post(payment(), "k").status == 503
 
 
 def test_each_clients_verdict_is_an_error_that_frees_the_nonce_and_the_key(payer, chain):
@@ -282,6 +330,39 @@ def test_a_nonce_of_the_outbox_goes_only_to_the_same_payment_or_its_cancellation
     assert faster == payer.pay(nonce=0, gasPrice=GWEI) == (id, chain.mined[0].hash)
 
 
+def test_a_repeat_that_names_its_nonce_gets_the_first_hash_whatever_the_node_says(payer, chain):
+    first = payer.pay(nonce=0)
+    chain.overrides["eth_maxPriorityFeePerGas"] = lambda: 9 * GWEI
+    assert payer.pay(nonce=0) == first
+    chain.overrides["eth_estimateGas"] = failing(Status(429))
+    assert payer.pay(nonce=0) == first
+
+
+def test_a_nonce_that_may_still_pay_is_a_conflict_for_another_key_and_while_it_is_cancelled(payer, chain):
+    id, _ = payer.pay(nonce=0, key="order-1")
+    assert payer.post(payment(nonce=0), "order-2").json["error"]["data"]["code"] == "conflict"
+    payer.post({}, path=f"/v1/requests/{id}/cancel")
+    assert payer.post(payment(nonce=0)).json["error"]["data"]["code"] == "conflict"
+    chain.mine(3)
+    payer.until(id, state="cancelled")
+    assert payer.post(payment(nonce=0)).json["error"]["data"]["code"] != "conflict"
+
+
+def test_a_payment_is_not_taken_for_replaced_while_only_some_replicas_have_its_block(payer, chain):
+    chain.mine(20)
+    for method in ("eth_getBlockByNumber", "eth_getTransactionReceipt"):
+        chain.overrides[method] = functools.partial(chain.on_chain, method, lag=20)
+    id, digest = payer.pay()
+    eventually(lambda: payer.metric("depth") == 1)
+    for blocks in (1, 15):
+        chain.mine(blocks)
+        chain.calls.clear()
+        eventually(lambda: chain.methods().count("eth_getTransactionReceipt") > 3 or payer.metric("depth") == 0)
+    assert payer.get(f"/v1/requests/{id}").json["state"] == "sent"
+    chain.overrides.clear()
+    payer.until(id, state="final", hash=digest)
+
+
 def test_only_a_block_with_anothers_transaction_makes_a_send_replaced(payer, chain):
     chain.overrides["eth_getTransactionReceipt"] = lambda _: None
     (ours, _), (lost, _) = payer.pay(), payer.pay(2)
@@ -413,7 +494,7 @@ def test_over_a_url_users_read_every_request_and_only_its_client_replaces_one(pa
     assert faster["hashes"] == [digest, faster["hash"]]
 
 
-@pytest.mark.parametrize("loss", ["restore", "journal put back"])
+@pytest.mark.parametrize("loss", ["restore", "journal put back", "journal lost"])
 def test_after_a_loss_of_keys_a_retry_gets_no_answer_until_the_operator_resumes(
     serve, make_wallet, wallet, token, chain, loss
 ):
@@ -429,6 +510,11 @@ def test_after_a_loss_of_keys_a_retry_gets_no_answer_until_the_operator_resumes(
         wallet = make_wallet(init=False)
         told = wallet.run("restore", backup, "--recovery-file", recovery, "--kdf-cost", "low")
         token = wallet.run("client", "add", "app").text
+    elif loss == "journal lost":
+        assert "resume" not in wallet.run("recover", "--recovery-file", recovery).stderr
+        for path in wallet.path.glob("journal*"):
+            path.unlink()
+        told = wallet.run("recover", "--recovery-file", recovery)
     else:
         for path in wallet.path.glob("journal.sqlite*"):
             path.unlink()
@@ -441,6 +527,7 @@ def test_after_a_loss_of_keys_a_retry_gets_no_answer_until_the_operator_resumes(
     assert (retry.status, len(chain.sent())) == (503, 1)
     assert "may have paid" in retry.json["error"]["message"]
     assert payer.post(payment(nonce=0), "order-1").status == 503
+    assert Payer(serve(wallet), token).post(payment(), "order-1").status == 503
     payer.until(payer.pay(2)[0], nonce=1)
 
     assert [wallet.json("request", "resume")["wereHeld"] for _ in range(2)] == [True, False]

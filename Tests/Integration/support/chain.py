@@ -129,7 +129,10 @@ class Chain(Endpoint):
             head, pool = max(0, len(self.blocks) - 1 - lag), {} if lag else self.pool
             match method, params:
                 case "eth_getTransactionCount", (_, tag):
-                    count = self.blocks[head][2]
+                    number = int(tag, 16) if tag.startswith("0x") else head
+                    if number > head:
+                        raise Refusal("header not found")
+                    count = self.blocks[number][2]
                     while tag == "pending" and count in pool:
                         count += 1
                     return count
