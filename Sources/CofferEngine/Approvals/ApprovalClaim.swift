@@ -22,7 +22,8 @@ struct ApprovalClaim: Sendable {
 
     /// The most requests that one principal may have open.
     static let mostOpen: Int = 100
-    private static let clientsPayloadLimit: SizeLimit = SizeLimit("a request that needs approval", mebibytes: 1)
+    /// It binds all that a client asks, and the operator's signing. A change is limited by the size of its input.
+    static let payloadLimit: SizeLimit = SizeLimit("a request that needs approval", mebibytes: 1)
     /// The payload lies some levels down in an entry or a listing, which must stay within what JSON may nest.
     private static let deepestPayload: Int = 32
 
@@ -101,7 +102,7 @@ struct ApprovalClaim: Sendable {
         }
         var asked = payload.json
         if !demand.functions.isEmpty { asked["functions"] = .strings(demand.functions) }
-        if principal.client != nil { try Self.clientsPayloadLimit.check(asked.bytes.count) }
+        if principal.client != nil { try Self.payloadLimit.check(asked.bytes.count) }
         guard asked.depth <= Self.deepestPayload else {
             throw CofferError.tooLarge(
                 "a request that needs approval may nest at most \(Self.deepestPayload) deep", hint: "flatten its data")

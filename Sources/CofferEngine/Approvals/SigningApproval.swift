@@ -21,13 +21,15 @@ struct SigningApproval: Sendable {
     init?(
         of subjects: [RequestSubject], pending: [PendingCharge], from origin: RequestOrigin, by principal: Principal,
         in manifest: Manifest
-    ) {
+    ) throws {
         let isConcerned =
             principal.isOperator
             ? manifest.quorum > 0 : pending.contains { $0.grants.contains { $0.rule.rule.approval != nil } }
         guard isConcerned, !origin.isReplacement, let subject = subjects.first, let payload = origin.payload?() else {
             return nil
         }
+        // A client's request may turn out to need no approval. The operator's is refused before it holds up the journal.
+        if principal.isOperator { try ApprovalClaim.payloadLimit.check(payload.json.bytes.count) }
         let fees = subjects.compactMap(\.intent?.fee?.amount)
         claim = ApprovalClaim(
             of: payload, fee: fees.isEmpty ? nil : fees.reduce(.zero) { $0.saturating(adding: $1) },

@@ -20,6 +20,8 @@ package struct Statement: Sendable {
     let difference: [String]?
 
     private static let width: Int = 80
+    /// A small payload can make a long statement: each value of typed data is shown with the names of all above it.
+    private static let limit: SizeLimit = SizeLimit("the statement of a request that needs approval", mebibytes: 4)
 
     /// `request` is what `RequestRecord.json` gives. Its own `statement` is not read.
     package init(of request: JSON) throws {
@@ -43,8 +45,10 @@ package struct Statement: Sendable {
             rows.compactMap { label, value in value.map { "\(label): \($0)" } }
         }
         let body = [effect.summary] + effect.lines + effect.warnings.map { "Warning: \($0)." }
-        let lines = own(above) + [""] + body.map { "  " + $0 } + [""] + own(below)
-        text = lines.map { Self.wrapped($0.printable) + "\n" }.joined()
+        let lines = (own(above) + [""] + body.map { "  " + $0 } + [""] + own(below)).map(\.printable)
+        // Any policy that can be set must also be able to go through the quorum.
+        if !effect.isDifference { try Self.limit.check(lines.reduce(0) { $0 + $1.utf8.count }) }
+        text = lines.map { Self.wrapped($0) + "\n" }.joined()
         (summary, warnings) = (effect.summary.printable, effect.warnings.map(\.printable))
         difference = effect.isDifference ? effect.lines.map(\.printable) : nil
     }
@@ -96,6 +100,8 @@ struct Effect {
         .enclaveApprove: "Give another machine every key of the wallet.",
         .enclaveRotate: "Move the wallet's keys to another enclave.",
         .recoveryReplace: "Give a new recovery key, which opens every key, to the one who asks.",
+        .journalArchive: "Move the journal's oldest entries into a file for the one who asks, and out of the wallet.",
+        .requestResume: "Resume sends after a loss of journal entries. A retry of a lost payment would then pay again.",
         .p256Delete: "Destroy a P-256 key.",
         .p256Sign: "Sign a digest with a P-256 key.", .bitcoinSignMessage: "Sign a message for a Bitcoin address.",
     ]
@@ -119,10 +125,12 @@ extension Effect {
                 summary: lines.isEmpty ? "Set the policy that is in force." : "Change the policy.", lines: lines,
                 isDifference: true)
         } else {
+            guard let summary = Self.changes[action] else {
+                throw try fields.required("action").reject(
+                    "is not one that this version of Coffer can put into words", hint: "use the wallet's version")
+            }
             let terms = fields.members.filter { $0.name != "action" }
-            self.init(
-                summary: Self.changes[action] ?? "Carry out \(action.name).",
-                lines: terms.flatMap { Self.lines(of: $0.value, label: $0.name) })
+            self.init(summary: summary, lines: terms.flatMap { Self.lines(of: $0.value, label: $0.name) })
             if [.listSet, .listEdit].contains(action), terms.contains(where: { $0.value["sha256"] != nil }) {
                 warnings.append("the addresses are too many to show, so only their number and hash stand here")
             }

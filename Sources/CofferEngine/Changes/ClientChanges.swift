@@ -27,6 +27,7 @@ package struct AddClientRequest: ChangeRequest {
     }
 
     package func grant(in context: RequestContext) throws -> JSON? {
+        try lifetime.map(Client.Expiry.check)
         try context.rehearse { try requireRoom(in: $0) }
         return JournalAction.clientAdd.granting(terms)
     }
@@ -76,14 +77,14 @@ package struct RotateTokenRequest: ChangeRequest {
     }
 
     package func grant(in context: RequestContext) throws -> JSON? {
+        try checkGrace()
+        try lifetime.map(Client.Expiry.check)
         try context.rehearse { _ = try $0.index(ofClient: name) }
         return JournalAction.clientRotate.granting(terms)
     }
 
     package func apply(in context: RequestContext) throws -> String {
-        guard (.zero ... .seconds(366 * 86400)).contains(grace) else {
-            throw CofferError(.badInput, "the grace is out of range", hint: "give one of at most 366d")
-        }
+        try checkGrace()
         let (token, now) = (try Credentials.makeToken(), try context.journal.time())
         try context.journal.grant(.clientRotate, by: context.principal, details: terms) { manifest in
             let index = try manifest.index(ofClient: name)
@@ -100,6 +101,12 @@ package struct RotateTokenRequest: ChangeRequest {
             manifest.clients[index] = client
         }
         return token
+    }
+
+    private func checkGrace() throws {
+        guard (.zero ... .seconds(366 * 86400)).contains(grace) else {
+            throw CofferError(.badInput, "the grace is out of range", hint: "give one of at most 366d")
+        }
     }
 }
 
@@ -124,10 +131,14 @@ package struct RevokeClientRequest: ChangeRequest {
 
 extension Client.Expiry {
     fileprivate init(after lifetime: Duration, from now: JournalTime) throws {
+        try Self.check(lifetime)
+        self.init(clock: now.clock + lifetime.wholeMilliseconds, shown: now.wall + lifetime.wholeMilliseconds)
+    }
+
+    fileprivate static func check(_ lifetime: Duration) throws {
         guard (.seconds(1) ... .seconds(36500 * 86400)).contains(lifetime) else {
             throw CofferError(.badInput, "the time until the token expires is out of range", hint: "give 1s to 36500d")
         }
-        self.init(clock: now.clock + lifetime.wholeMilliseconds, shown: now.wall + lifetime.wholeMilliseconds)
     }
 }
 

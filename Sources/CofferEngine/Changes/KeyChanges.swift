@@ -12,13 +12,15 @@ package enum KeyStateRequest: ChangeRequest {
     case enable(String)
     case delete(String, withoutBackup: Bool)
 
+    /// The terms name the version, so that an approval cannot be used on a later one.
     package func grant(in context: RequestContext) throws -> JSON? {
-        switch self {
+        let keys = context.vault.keys(for: context.principal)
+        return switch self {
         case .disable: nil
-        case .enable(let reference): try JournalAction.keyEnable.granting(["key": context.version(named: reference)])
+        case .enable(let reference): try JournalAction.keyEnable.granting(["key": .string(keys.checkEnable(of: reference))])
         case .delete(let reference, let withoutBackup):
             try JournalAction.keyDelete.granting([
-                "key": context.version(named: reference), "withoutBackup": .bool(withoutBackup),
+                "key": .string(keys.checkDelete(of: reference, withoutBackup: withoutBackup)), "withoutBackup": .bool(withoutBackup),
             ])
         }
     }
@@ -43,21 +45,11 @@ package struct ExportKeyRequest: ChangeRequest {
     }
 
     package func grant(in context: RequestContext) throws -> JSON? {
-        try context.vault.keys(for: context.principal).checkExport(of: reference, password: password)
-        return try JournalAction.keyExport.granting(["key": context.version(named: reference)])
+        let version = try context.vault.keys(for: context.principal).checkExport(of: reference, password: password)
+        return JournalAction.keyExport.granting(["key": .string(version)])
     }
 
     package func apply(in context: RequestContext) throws -> String {
         try context.vault.keys(for: context.principal).export(reference, password: password)
-    }
-}
-
-extension RequestContext {
-    /// Resolves a reference to `NAME@VERSION`, so that an approval cannot be used on a later version. It reads only the
-    /// manifest, so it also works for a key whose item is lost.
-    fileprivate func version(named reference: String) throws -> JSON {
-        let parsed = try KeyReference(parsing: reference)
-        let history = try records.snapshot().manifest.history(of: parsed.name)
-        return "\(parsed.name)@\(parsed.version ?? history.newest ?? history.last)"
     }
 }

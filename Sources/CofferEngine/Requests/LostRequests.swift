@@ -47,5 +47,5 @@ package struct ResumeSendsRequest: ChangeRequest {
 }
 
 extension JournalAction {
-    fileprivate static let requestResume: JournalAction = JournalAction("request.resume")
+    static let requestResume: JournalAction = JournalAction("request.resume")
 }

@@ -24,9 +24,10 @@ extension KeyManager {
         return keystore.description
     }
 
-    /// Throws what `export` would refuse, and unwraps nothing.
-    package func checkExport(of reference: String, password: SecretBytes) throws {
-        _ = try records.withSnapshot { try exportable(reference, password: password, in: $0) }
+    /// Throws what `export` would refuse, and unwraps nothing. Returns the key as `NAME@VERSION`.
+    package func checkExport(of reference: String, password: SecretBytes) throws -> String {
+        let key = try records.withSnapshot { try exportable(reference, password: password, in: $0) }.key
+        return "\(key.name)@\(key.version)"
     }
 
     private func exportable(_ reference: String, password: SecretBytes, in snapshot: Snapshot) throws -> KeyRecord {

@@ -40,40 +40,15 @@ extension KeyManager {
         let version = try records.edit { snapshot, edit in
             var manifest = snapshot.manifest
             var history = manifest.history(of: parsed.name)
-            // A bare name never falls to an older version here, or running the command twice would delete two keys.
-            let version = parsed.version ?? history.last
-            let name = ItemKind.key.name("\(parsed.name)@\(version)")
-            let data = try records.keychain.read(name)
-            guard
-                data != nil
-                    || manifest.histories[parsed.name].map({ $0.has(version) || $0.deleting.contains(version) }) == true
-            else {
-                guard parsed.version == nil, let older = history.newest, older != version else {
-                    throw CofferError.noKey(reference)
-                }
-                throw CofferError(
-                    .notFound, "the key \(name.account) is already deleted",
-                    hint: "to delete an older version, name it, as \(parsed.name)@\(older)")
-            }
-
+            let (version, record) = try deletable(reference, withoutBackup: withoutBackup, in: manifest)
             if history.has(version) {
-                guard history.disabled.remove(version) != nil else {
-                    throw CofferError(
-                        .refused, "the key \(name.account) is still active",
-                        advice: "move its funds, then \(.disableKey, name.account)")
-                }
-                let record = data.flatMap {
-                    try? records.authentication.record(KeyRecord.self, account: name.account, data: $0)
-                }
-                guard withoutBackup || record.map({ $0.generation < manifest.backup.generation }) == true else {
-                    throw CofferError.notBackedUp(name.account, isReadable: record != nil)
-                }
+                history.disabled.remove(version)
                 if record?.generation ?? 0 < manifest.backup.generation { manifest.backup.keyCount -= 1 }
                 history.deleting.insert(version)
                 manifest.histories[parsed.name] = history
                 try records.put(next: &manifest, in: &edit)
             }
-            edit.changes.append(.remove(name))
+            edit.changes.append(.remove(ItemKind.key.name("\(parsed.name)@\(version)")))
             if history.deleting.remove(version) != nil {
                 history.deleted.insert(version)
                 manifest.histories[parsed.name] = history
@@ -86,6 +61,54 @@ extension KeyManager {
         try records.keychain.scrub()
         try journal.writeOwedEntries()
         return "\(parsed.name)@\(version)"
+    }
+
+    /// Throws what `enable` would throw now, and otherwise returns what it would return.
+    package func checkEnable(of reference: String) throws -> String {
+        let name = try KeyReference(parsing: reference).name
+        return "\(name)@\(try existingVersion(reference, in: records.snapshot().manifest))"
+    }
+
+    /// Throws what `delete` would throw now, and otherwise returns what it would return.
+    package func checkDelete(of reference: String, withoutBackup: Bool) throws -> String {
+        let name = try KeyReference(parsing: reference).name
+        // With a kept backup, `delete` first makes the full backup that it needs.
+        let needsNone = try withoutBackup || keeper.backup() != nil
+        return "\(name)@\(try deletable(reference, withoutBackup: needsNone, in: records.snapshot().manifest).version)"
+    }
+
+    /// The version that a deletion would remove. It has no record if its item is damaged, or its deletion has begun.
+    private func deletable(_ reference: String, withoutBackup: Bool, in manifest: Manifest) throws -> (
+        version: Int, record: KeyRecord?
+    ) {
+        let parsed = try KeyReference(parsing: reference)
+        let history = manifest.history(of: parsed.name)
+        // A bare name never falls to an older version here, or running the command twice would delete two keys.
+        let version = parsed.version ?? history.last
+        let name = ItemKind.key.name("\(parsed.name)@\(version)")
+        let data = try records.keychain.read(name)
+        guard
+            data != nil
+                || manifest.histories[parsed.name].map({ $0.has(version) || $0.deleting.contains(version) }) == true
+        else {
+            guard parsed.version == nil, let older = history.newest, older != version else {
+                throw CofferError.noKey(reference)
+            }
+            throw CofferError(
+                .notFound, "the key \(name.account) is already deleted",
+                hint: "to delete an older version, name it, as \(parsed.name)@\(older)")
+        }
+        guard history.has(version) else { return (version, nil) }
+        guard history.disabled.contains(version) else {
+            throw CofferError(
+                .refused, "the key \(name.account) is still active",
+                advice: "move its funds, then \(.disableKey, name.account)")
+        }
+        let record = data.flatMap { try? records.authentication.record(KeyRecord.self, account: name.account, data: $0) }
+        guard withoutBackup || record.map({ $0.generation < manifest.backup.generation }) == true else {
+            throw CofferError.notBackedUp(name.account, isReadable: record != nil)
+        }
+        return (version, record)
     }
 
     /// Restoring a kept folder leaves a deleted key out. So the key first goes into a full backup there, which stays.

@@ -179,6 +179,7 @@ def test_admins_approve_an_archive_and_an_open_request_stays(wallet, serve):
     adding = waiting(wallet, "client", "add", "app")
     assert "unfinished" in wallet.fails(4, "journal", "archive", "old.jsonl", *ALL)
     archiving = waiting(wallet, *command)
+    assert "oldest entries into a file" in wallet.json("request", "show", archiving)["statement"]
     assert not list(wallet.home.glob("old.*"))
     approve(archiving, *(admin.use(server) for admin in admins))
     assert wallet.json(*command)["entries"] > 0

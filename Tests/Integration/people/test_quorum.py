@@ -226,6 +226,44 @@ def test_a_quorum_that_cannot_be_met_is_rejected_before_anyone_is_asked(wallet, 
     assert wallet.json("request", "list") == []
 
 
+def test_nobody_is_asked_to_approve_a_change_that_must_fail(wallet, admins):
+    wallet.new_key("spare")
+    wallet.run("key", "rotate", "spare")
+    wallet.run("key", "disable", "spare")
+    wallet.run("key", "delete", "spare@2", "--confirm", "spare@2", "--no-backup")
+    for code, arguments, cause in [
+        (3, ("client", "rotate", "app", "--grace", "400d"), "grace"),
+        (6, ("key", "enable", "absent"), "no key"),
+        (6, ("key", "enable", "hot@7"), "no key"),
+        (4, ("key", "delete", "hot", "--confirm", "hot", "--no-backup"), "still active"),
+        (4, ("key", "delete", "spare@1", "--confirm", "spare@1"), "no backup"),
+        # The bare name means the deleted version, so it must not ask for, or use up, an approval for the older one.
+        (6, ("key", "delete", "spare", "--confirm", "spare", "--no-backup"), "already deleted"),
+    ]:
+        assert cause in admins[0].fails(code, *arguments)
+    for action, name in [("client.add", "desk"), ("client.rotate", "app")]:
+        reply = admins[0].http.post("/v1/changes", {"action": action, "name": name, "expires": "0s"})
+        assert "out of range" in reply.json["error"]["message"]
+    assert wallet.json("request", "list") == []
+
+
+def test_the_operators_payload_has_a_limit(wallet, admins, quorum):
+    signing = ("eth", "sign-message", "--key", "hot")
+    assert "at most 1 MiB" in wallet.fails(3, *signing, input="z" * 2**19)
+    assert wallet.json("request", "list") == []
+    waiting(wallet, *signing, input="z" * (2**19 - 100))
+
+
+def test_the_statement_of_resuming_says_what_is_at_stake(wallet, make_wallet):
+    wallet.run("backup", "backup.json")
+    heir = make_wallet(init=False)
+    heir.run("restore", wallet.home / "backup.json", "--recovery-file", wallet.recovery_file, "--kdf-cost", "low")
+    for name in ("alice", "bob"):
+        person(heir, name, "admin")
+    heir.run("quorum", "set", 2)
+    assert "pay again" in heir.json("request", "show", waiting(heir, "request", "resume"))["summary"]
+
+
 def test_the_recovery_key_ends_a_lock_out(wallet, make_wallet, admins, quorum):
     wallet.run("quorum", "set", 0, "--recovery-file", make_wallet().recovery_file, code=5)
     admins[0].fails(2, "quorum", "set", 0, "--recovery-file", wallet.recovery_file)

@@ -69,6 +69,18 @@ def test_a_request_too_deep_for_its_record_is_refused_and_the_journal_stays_whol
     wallet.run("verify")
 
 
+def test_a_small_request_cannot_make_a_huge_statement(wallet, app, ann):
+    name, depth = "n" * 256, 20
+    types = {f"T{level}": [{"name": name, "type": f"T{level + 1}"}] for level in range(depth)}
+    types[f"T{depth}"] = [{"name": name, "type": "uint8[]"}]
+    message = {name: [1] * 900}
+    for _ in range(depth):
+        message = {name: message}
+    data = {"types": types, "primaryType": "T0", "domain": {"name": "x"}, "message": message}
+    assert "at most 4 MiB" in app.error("eth_signTypedData_v4", ADDRESS, data)["message"]
+    assert wallet.json("request", "list") == []
+
+
 def test_the_statement_names_the_hash_of_the_payload(ann, id):
     request = ann.request(id)
     digest = hashlib.sha256(json.dumps(request["payload"], separators=(",", ":")).encode()).hexdigest()
