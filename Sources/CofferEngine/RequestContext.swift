@@ -1,3 +1,4 @@
+import CofferEncoding
 import CofferEthereum
 import CofferJournal
 import CofferRecords
@@ -15,6 +16,8 @@ package final class RequestContext {
     var replacedRequest: String?
     /// The idempotency key that the request came with.
     var keyClaim: KeyClaim?
+    /// The terms of the change that is being made, if it needed approval.
+    var approvedTerms: JSON?
     /// Told how far a long request has got.
     package var progress: ProgressHandler?
 

@@ -10,11 +10,22 @@ extension RequestContext {
     /// Whatever grants takes the approval of the quorum of admins. Only the operator of a wallet that has none is spared.
     func authorizeChange(granting grant: () throws -> JSON?) throws {
         let manifest = try records.snapshot().overseen(by: principal, as: .admin).manifest
+        approvedTerms = nil
         guard !principal.isOperator || manifest.quorum > 0, let terms = try grant() else { return }
         try useApproval(of: terms) { [principal] snapshot in
             try snapshot.overseen(by: principal, as: .admin)
             return ApprovalClaim.Demand(needs: [Need(quorumOf: snapshot.manifest)])
         }
+        approvedTerms = terms
+    }
+
+    /// Throws unless what a change replaces is still what its approvers saw, as the term `name`. Call it while editing
+    /// the manifest, since another change may have come in after the approval was used.
+    func requireAsApproved(_ name: String, _ present: @autoclosure () -> JSON?) throws {
+        guard let approvedTerms, approvedTerms[name] != present() else { return }
+        throw CofferError(
+            .refused, "another change came first, so the approval of this one has lapsed",
+            hint: "look at the wallet as it is now, and ask again")
     }
 
     /// Throws what `change` would throw on the manifest as it is now, so that nobody is asked to approve it in vain.
@@ -55,7 +66,11 @@ package struct SetQuorumRequest: ChangeRequest {
     }
 
     package func apply(in context: RequestContext) throws {
-        try context.journal.grant(.quorumSet, by: context.principal, details: ["quorum": .integer(quorum)], set)
+        try context.journal.grant(.quorumSet, by: context.principal, details: ["quorum": .integer(quorum)]) {
+            manifest in
+            try context.requireAsApproved("before", .integer(manifest.quorum))
+            try set(in: &manifest)
+        }
     }
 
     fileprivate func set(in manifest: inout Manifest) throws {

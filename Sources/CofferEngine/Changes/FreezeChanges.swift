@@ -46,6 +46,9 @@ package struct UnfreezeRequest: ChangeRequest {
 
     package func apply(in context: RequestContext) throws {
         guard try context.records.snapshot().manifest.freeze != nil else { return }
-        try context.journal.grant(.walletUnfreeze, by: context.principal, details: [:]) { $0.freeze = nil }
+        try context.journal.grant(.walletUnfreeze, by: context.principal, details: [:]) { manifest in
+            try context.requireAsApproved("frozen", manifest.freeze?.json)
+            manifest.freeze = nil
+        }
     }
 }

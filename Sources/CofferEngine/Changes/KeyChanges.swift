@@ -17,10 +17,12 @@ package enum KeyStateRequest: ChangeRequest {
         let keys = context.vault.keys(for: context.principal)
         return switch self {
         case .disable: nil
-        case .enable(let reference): try JournalAction.keyEnable.granting(["key": .string(keys.checkEnable(of: reference))])
+        case .enable(let reference):
+            try JournalAction.keyEnable.granting(["key": .string(keys.checkEnable(of: reference))])
         case .delete(let reference, let withoutBackup):
             try JournalAction.keyDelete.granting([
-                "key": .string(keys.checkDelete(of: reference, withoutBackup: withoutBackup)), "withoutBackup": .bool(withoutBackup),
+                "key": .string(keys.checkDelete(of: reference, withoutBackup: withoutBackup)),
+                "withoutBackup": .bool(withoutBackup),
             ])
         }
     }

@@ -30,6 +30,7 @@ package struct SetPolicyRequest: ChangeRequest {
             of: JournalDraft(JournalAction.policySet.beginning, by: context.principal, details: details))
         details["policy"] = document
         try journal.changeManifest { manifest in
+            try context.requireAsApproved("before", manifest.policy.policy.json)
             try replacePolicy(of: &manifest, at: now, in: context)
             var draft = JournalDraft(.policySet, by: context.principal, details: details)
             // The tag keeps the entry in the store when the journal around it is archived.

@@ -45,7 +45,8 @@ struct Authorization: AppendPrecondition {
             }
         }
         self.pending = origin.isReplacement ? pending.map { $0.approved(by: nil) } : pending
-        approval = try SigningApproval(of: subjects, pending: pending, from: origin, by: principal, in: snapshot.manifest)
+        approval = try SigningApproval(
+            of: subjects, pending: pending, from: origin, by: principal, in: snapshot.manifest)
         if pending.count == 1 { self.pending[0].fingerprint = approval?.claim.fingerprint }
     }
 

@@ -104,7 +104,9 @@ extension KeyManager {
                 .refused, "the key \(name.account) is still active",
                 advice: "move its funds, then \(.disableKey, name.account)")
         }
-        let record = data.flatMap { try? records.authentication.record(KeyRecord.self, account: name.account, data: $0) }
+        let record = data.flatMap {
+            try? records.authentication.record(KeyRecord.self, account: name.account, data: $0)
+        }
         guard withoutBackup || record.map({ $0.generation < manifest.backup.generation }) == true else {
             throw CofferError.notBackedUp(name.account, isReadable: record != nil)
         }

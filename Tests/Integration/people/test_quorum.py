@@ -1,6 +1,7 @@
 """Whatever grants waits for the admins, through the service and on the wallet's own machine."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -90,6 +91,29 @@ def test_an_approved_policy_lapses_when_another_is_set_first(wallet, admins, quo
     approve(id, *admins)
     carry_out(wallet, admins, "policy", "set", input={"rules": []})
     assert waiting(wallet, "policy", "set", input=stale) != id
+
+
+def test_an_approval_ends_only_the_freeze_that_it_names(wallet, admins):
+    alice = admins[0]
+    alice.run("freeze", "--reason", "first")
+    approve(waiting(alice, "unfreeze"), alice)
+    alice.run("freeze", "--reason", "second")
+    assert "second" in carry_out(alice, [alice], "unfreeze")[0]["statement"]
+    assert wallet.json("status")["frozen"] is None
+    carry_out(alice, [alice], "quorum", "set", 2)
+
+
+def test_of_policies_that_are_set_at_once_only_one_replaces_the_policy_that_was_shown(server, admins):
+    alice = admins[0]
+    for round in range(1, 4):
+        policies = [{"rules": [payouts(maxAmount=f"{round}{each} ether")]} for each in range(4)]
+        changes = [{"action": "policy.set", "policy": policy} for policy in policies]
+        for change in changes:
+            approve(alice.http.post("/v1/changes", change).json["error"]["request"], alice)
+        with ThreadPoolExecutor(4) as pool:
+            replies = pool.map(lambda change: server.client(alice.token).post("/v1/changes", change), changes)
+        done = [policy for policy, reply in zip(policies, replies, strict=True) if reply.status == 200]
+        assert done == [alice.json("policy", "show")]
 
 
 @pytest.mark.parametrize("place", ["machine", "service"])
