@@ -82,6 +82,17 @@ class KeptKey(Operation):
         sound(wallet)
 
 
+class KeptNamedKey(KeptKey):
+    """Unlike a new key, it reaches the folder after it is stored: at the latest with the next change."""
+
+    command = ("p256", "new", "notary", "--for", "sign")
+
+    def check(self, wallet, printed):
+        run(wallet, "key", "new", "new")
+        run(wallet, "restore", "kept", "--recovery-file", "recovery.pem", *LOW, "--wallet", "restored")
+        assert run(wallet, "p256", "list", "--wallet", "restored").text == run(wallet, "p256", "list").text
+
+
 class KeptThroughRotation(KeptKey):
     command = ("enclave", "rotate", "--recovery-out", "new.pem")
 
@@ -215,7 +226,7 @@ class Approve(Operation):
 
 
 OPERATIONS = [
-    *(InitShares, RotateToShares, KeepIn, KeptKey, KeptThroughRotation),
+    *(InitShares, RotateToShares, KeepIn, KeptKey, KeptNamedKey, KeptThroughRotation),
     *(Export, Archive, Reindex, RepinJournal, RepinKeychain, Approve),
 ]
 

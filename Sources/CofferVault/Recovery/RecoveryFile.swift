@@ -37,10 +37,15 @@ package enum RecoveryFile: Sendable {
         }
     }
 
-    /// Throws `refused` if the path, which need not exist yet, leads into the wallet's folder.
+    /// Throws `refused` if the path, which need not exist yet, leads into the wallet's folder or its kept backup.
     static func requireOutside(_ directory: WalletDirectory, _ path: String) throws {
+        let hint = "name a file elsewhere, best on removable media"
+        // A recovery must go on when the machine's file is damaged.
+        if let kept = (try? directory.load())?.backupFolder, (try? Path.isInside(path, folder: kept)) == true {
+            throw besideBackup(path, hint: hint)
+        }
         guard let folder = directory.folder, try Path.isInside(path, folder: folder) else { return }
-        throw insideFolder(path, hint: "name a file elsewhere, best on removable media")
+        throw insideFolder(path, hint: hint)
     }
 
     /// The files in a folder, at any depth, that hold a P-256 private key or a share, each with its `keyID`. Links are not
@@ -60,6 +65,13 @@ package enum RecoveryFile: Sendable {
     /// A whole key has 241 bytes and a share about 850, or more if they are saved again as UTF-16 or with notes.
     private static let plausibleSizes: ClosedRange<Int> = 100...4096
 
+    static func besideBackup(_ path: String, hint: String) -> CofferError {
+        CofferError(
+            .refused,
+            "the recovery file \(Path.quoted(path)) must not be inside the folder where a backup is kept: a copy of the "
+                + "folder would open every key", hint: hint)
+    }
+
     fileprivate static func insideFolder(_ path: String, hint: String) -> CofferError {
         CofferError(
             .refused,
@@ -68,15 +80,21 @@ package enum RecoveryFile: Sendable {
     }
 }
 
+extension Manifest {
+    /// A file in the folder that holds the recovery key or a share, or a retired key, which still opens the backups of its
+    /// time. Other keys, such as that of a TLS certificate, do not count.
+    func recoveryFile(in folder: String) -> String? {
+        RecoveryFile.candidates(in: folder).first { _, id in
+            id.map { enclaveKey($0) != nil || retired.contains($0) } ?? true
+        }?.path
+    }
+}
+
 extension Vault {
-    /// Throws `refused` if a file in the wallet's folder holds its recovery key or a share, or a retired key, which still opens
-    /// the backups of its time. Other keys, such as that of a TLS certificate, may lie there.
+    /// Throws `refused` if there is a recovery file in the wallet's folder.
     package func requireNoRecoveryFileInFolder() throws {
         let manifest = try records.snapshot().manifest
-        guard let folder = records.directory.folder else { return }
-        for (path, id) in RecoveryFile.candidates(in: folder)
-        where id.map({ manifest.enclaveKey($0) != nil || manifest.retired.contains($0) }) ?? true {
-            throw RecoveryFile.insideFolder(path, hint: "move it offline, and out of every copy of the folder")
-        }
+        guard let path = records.directory.folder.flatMap(manifest.recoveryFile(in:)) else { return }
+        throw RecoveryFile.insideFolder(path, hint: "move it offline, and out of every copy of the folder")
     }
 }

@@ -219,6 +219,15 @@ def test_a_folder_that_would_not_keep_it_safe_is_refused(wallet, kept, make_wall
     assert held(wallet, kept) == 3
 
 
+def test_no_recovery_file_lies_in_the_folder(wallet, kept):
+    for options in ((), ("--recovery-shares", "2-of-3")):
+        assert "backup is kept" in wallet.fails(4, "enclave", "rotate", "--recovery-out", kept / "new", *options)
+    assert not (kept / "new").exists()
+    wallet.run("enclave", "rotate", "--recovery-out", "shares", "--recovery-shares", "2-of-3")
+    assert "share-" in wallet.fails(4, "backup", "--keep-in", "shares")
+    assert wallet.json("status")["keptBackup"]["folder"] == str(kept)
+
+
 @pytest.fixture
 def database():
     cluster = Cluster()

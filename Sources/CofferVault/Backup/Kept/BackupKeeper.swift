@@ -73,6 +73,9 @@ package final class BackupKeeper: EditObserver {
                 .refused, "a backup inside the wallet's folder would be lost with it",
                 hint: "name a folder on another disk")
         }
+        if let file = try records.snapshot().manifest.recoveryFile(in: path) {
+            throw RecoveryFile.besideBackup(file, hint: "move it offline, or name another folder")
+        }
         try backup.claimFolder()
         // This comes first, so that a key which is made during the full backup is written to the folder too.
         try records.directory.update { $0.backupFolder = path }
@@ -91,10 +94,10 @@ package final class BackupKeeper: EditObserver {
         guard let backup = try backup() else { return try write() }
         defer { follow() }
         guard !edit.addsKeys else { return try backup.addKeys(of: edit, before: write) }
-        // The first note outlasts a kill, and the second a round that took the first before the write was done. A note
-        // that cannot be written must not stop a signature or a revocation.
+        // The first note outlasts a power cut, and the second a round that took the first before the write was done.
+        // A note that cannot be written must not stop a signature or a revocation.
         let names = edit.changes.map(\.name).filter { !Self.unnoted.contains($0.service) }
-        try? backup.changedItems.add(names)
+        try? backup.changedItems.add(names, durably: true)
         defer { try? backup.changedItems.add(names) }
         return try write()
     }

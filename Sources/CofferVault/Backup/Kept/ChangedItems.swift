@@ -29,11 +29,14 @@ struct ChangedItems {
 
     var isEmpty: Bool { ((try? Path.status(of: path))?.size ?? 0) == 0 }
 
-    func add(_ names: [ItemName]) throws {
+    func add(_ names: [ItemName], durably: Bool = false) throws {
         guard !names.isEmpty else { return }
         let file = try File(path: path, flags: O_WRONLY | O_CREAT | O_APPEND)
         let lines = names.map { "\n\($0.service) \($0.account)" }.joined()
         try FileLock.holding(file) { try file.write(Array(lines.utf8)) }
+        guard durably else { return }
+        try file.sync()
+        try File(path: Path.folder(of: path)).sync()
     }
 
     func read() throws -> Reading {
