@@ -24,6 +24,7 @@ public var S_IFIFO: mode_t { fatalError() }
 public var S_IFLNK: mode_t { fatalError() }
 public var S_IFREG: mode_t { fatalError() }
 public var S_IFSOCK: mode_t { fatalError() }
+public var S_IROTH: mode_t { fatalError() }
 
 public var CLOCK_REALTIME: clockid_t { fatalError() }
 public var CLOCK_MONOTONIC: clockid_t { fatalError() }
