@@ -78,9 +78,11 @@ extension ReplacementSet.Peak {
     /// A peak of format 1 has no measure, and is of an amount.
     fileprivate init(_ field: JSONField) throws {
         let fields = try field.object()
+        let measure = try fields["measure"].map { Measure(try $0.string()) } ?? .amount
         let meter: Meter =
-            try fields["window"].map { .window(try $0.hex()) }
-            ?? .total(LimitAccount(fields), fields["measure"].map { Measure(try $0.string()) } ?? .amount)
+            if let window = fields["window"] { .window(try window.hex()) } else {
+                .total(try LimitAccount(fields), measure)
+            }
         try self.init(meter: meter, cost: fields.required("cost").quantity(), since: fields.required("since").integer())
     }
 

@@ -93,9 +93,11 @@ package enum UserKey: Hashable, Sendable {
 
     init(stored field: JSONField) throws {
         let fields = try field.object()
-        self =
-            try fields["passkey"].map { .passkey(try Passkey($0)) }
-            ?? .ssh(fields.required("ssh").parsed(by: SSHPublicKey.init(parsing:)))
+        if let passkey = fields["passkey"] {
+            self = .passkey(try Passkey(passkey))
+        } else {
+            self = .ssh(try fields.required("ssh").parsed(by: SSHPublicKey.init(parsing:)))
+        }
     }
 
     package var fingerprint: String {
