@@ -43,7 +43,7 @@ struct PasskeyTarget: FuzzTarget {
                 "publicKey": .string(key.pem.split(separator: "\n").filter { !$0.hasPrefix("-") }.joined()),
             ],
         ])
-        return try unlessRefused(as: [.badInput, .refused]) {
+        let accepted: Void? = try unlessRefused(as: [.badInput, .refused]) {
             if input[0] == 0 {
                 let passkey = try Passkey(JSONField(["id": .string([9].base64URL), "publicKey": .string(Self.point)]))
                 let read = try PasskeyAssertion(JSONField(PasskeyAssertion(credential).json))
@@ -53,6 +53,7 @@ struct PasskeyTarget: FuzzTarget {
                 let passkey = try Passkey(registration: credential, challenge: Self.challenge, origin: origin)
                 try require(Passkey(JSONField(passkey.json)) == passkey, "it is stored as it was read")
             }
-        } != nil
+        }
+        return accepted != nil
     }
 }
