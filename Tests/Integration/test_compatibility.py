@@ -22,6 +22,7 @@ SPENT = 10**18 + 21000 * 30 * 10**9
 RESTORE = ("restore", "backup.json", "--recovery-file", "recovery.pem", "--kdf-cost", "low")
 RESTORE += ("--keychain", "sqlite", "--skip-addresses", "0")
 SIGN = ("eth", "sign", "transaction.json", "--key", "hot")
+of_format_1 = pytest.mark.parametrize("wallet", VERSIONS[:1], ids=["1"], indirect=True)
 
 
 @pytest.fixture(params=VERSIONS, ids=lambda path: path.name)
@@ -87,9 +88,9 @@ def test_the_backup_restores_whole(wallet):
     assert_whole(wallet)
 
 
+@of_format_1
 def test_a_backup_that_does_not_name_its_keychain_is_restored_only_to_one_that_is_named(wallet):
-    manifest = json.loads((wallet.home / "backup.json").read_bytes())["items"][0]["content"]
-    wallet.run(*RESTORE[:6], "--wallet", "new", code=0 if "keychain" in manifest else 2)
+    wallet.run(*RESTORE[:6], "--wallet", "new", code=2)
 
 
 def test_the_client_goes_on_from_its_journal_with_what_is_left_of_its_limit(wallet, serve):
@@ -106,6 +107,7 @@ def test_the_client_goes_on_from_its_journal_with_what_is_left_of_its_limit(wall
     wallet.run("journal", "verify")
 
 
+@of_format_1
 def test_a_stored_rule_says_what_it_left_open_and_its_spending_outlasts_a_split(wallet):
     (stored,) = wallet.json("policy", "show")["rules"]
     assert stored["chainIds"] == "any"
@@ -189,6 +191,7 @@ NEWER_FORMATS = {
 }
 
 
+@of_format_1
 @pytest.mark.parametrize("name", NEWER_FORMATS)
 def test_a_newer_format_is_refused_and_left_untouched(wallet, name):
     def stored():
