@@ -9,9 +9,13 @@ SECONDS ?= 300
 TRAITS := --enable-all-traits
 BINARY := .build/release/coffer
 
-.PHONY: demo demo-console build test bench fuzz sanitize lint check-apple format python install package
+.PHONY: demo demo-console build test swift-test bench fuzz sanitize lint check-apple format python install package
 .DEFAULT_GOAL := build
+
+# Only one target at a time can install packages. `test` has installed them before it runs two targets at once.
+ifeq ($(MAKELEVEL),0)
 .NOTPARALLEL:
+endif
 
 demo: build
 	@scripts/demo $(BINARY)
@@ -27,11 +31,15 @@ build:
 	swift build -c release $(TRAITS) --static-swift-stdlib --disable-local-rpath
 
 # Ubuntu has no package of the browser. Without one the console's tests are skipped, or in CI they fail.
-test: build python
-	@scripts/install-packages test package
+# A release build mostly keeps one core busy, so the Swift tests are built and run beside it, in a folder of their own.
+test: python
+	@scripts/install-packages build test package
 	-@scripts/install-packages browser
-	scripts/with-services swift test $(TRAITS)
+	@$(MAKE) --no-print-directory --jobs 2 build swift-test
 	scripts/with-services "$(COFFER_VENV)/bin/pytest" -n auto Tests/Integration
+
+swift-test:
+	scripts/with-services swift test $(TRAITS) --scratch-path .build/tests
 
 # ONLY names some, as in ONLY="session psbt". The ten minutes of `soak` run only when named.
 bench: build python
