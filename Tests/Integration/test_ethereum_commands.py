@@ -192,7 +192,7 @@ def test_verify_message_needs_no_wallet_and_tells_a_mismatch_from_bad_input(coff
     coffer.fails(1, *verify(address=RECIPIENT), input="hello")
     coffer.fails(1, *verify(signature="0x" + "00" * 64 + "1b"), input="hello")
     assert "line end" in coffer.fails(1, *verify(), input="hello\n")
-    assert "--signature" in coffer.fails(3, *verify(signature=signature[:-2]), input="hello")
+    assert "--signature" in coffer.fails(3, *verify(signature=signature[:-4]), input="hello")
     assert "--address" in coffer.fails(3, *verify(address=ADDRESS.swapcase()), input="hello")
 
 
@@ -283,7 +283,8 @@ def test_the_journal_names_the_spender_and_amount_of_an_approval(keys):
 
 
 def test_showing_where_to_pay_a_disabled_key_brings_a_warning(keys):
-    commands = [("eth", "address"), ("btc", "address"), ("btc", "descriptor"), ("btc", "xpub", "--path", "m/84h/0h/0h")]
+    commands = [(chain, "address", "--index", 0) for chain in ("eth", "btc")]
+    commands += [("btc", "descriptor"), ("btc", "xpub", "--path", "m/84h/0h/0h")]
     active = [keys.run(*command, "seed") for command in commands]
     keys.run("key", "disable", "seed")
     for command, before in zip(commands, active, strict=True):

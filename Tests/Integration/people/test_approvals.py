@@ -270,11 +270,13 @@ def test_a_client_can_have_only_so_many_requests_waiting(app, ann, guarded):
     held(app, payment(3))
 
 
-def test_long_requests_come_in_short_pages_that_hold_them_all(app, ann, rules):
-    rules(rule("ethereum.message", approval=ONE))
-    messages = [f"0x{each:02x}" + "ff" * 400_000 for each in range(8)]
-    ids = [app.rpc(call("eth_sign", ADDRESS, each))["error"]["data"]["request"] for each in messages]
-    page = app.get("/v1/requests?state=waiting").json
+def test_long_requests_come_in_short_pages_that_hold_them_all(wallet, server, ann, rules):
+    # So long a request uses up its client's rate of refusals, so each has a client of its own.
+    clients = [server.client(wallet.run("client", "add", f"app-{each}").text) for each in range(8)]
+    rules(rule("ethereum.message", clients=["app-*"], approval=ONE))
+    ask = call("eth_sign", ADDRESS, "0x" + "ff" * 400_000)
+    ids = [client.rpc(ask)["error"]["data"]["request"] for client in clients]
+    page = server.client(ann.token).get("/v1/requests?state=waiting").json
     assert (len(page["requests"]) < len(ids), bool(page["next"])) == (True, True)
     for search in ((), ("--state", "waiting")):
         assert [each["id"] for each in ann.json("request", "list", *search)] == ids[::-1]
