@@ -196,6 +196,8 @@ NEWER_FORMATS = {
 def test_a_newer_format_is_refused_and_left_untouched(wallet, name):
     def stored():
         files = {path: data for path in wallet.home.rglob("*") if path.is_file() and (data := path.read_bytes())}
+        # This file only holds room on the disk.
+        files.pop(wallet.path / "reserve", None)
         if name not in ITEMS:
             return files
         # A backup or a rotation writes the manifest before it meets any other item, and may pin the journal.
