@@ -141,7 +141,9 @@ struct JournalTests {
         #expect(journal.takeCount() < 2 * 256 + 40)
         var listed = 0
         try counted.vault.journal.forEachEntry(from: since) { _ in listed += 1 }
-        #expect(listed == 3001 && journal.takeCount() < listed + 40)
+        #expect(listed == 3001)
+        // Each block of entries is chained to the entry before it, which is read once more.
+        #expect(journal.takeCount() < listed + listed / SearchTerm.blockSize + 40)
     }
 
     @Test func `a listing from a time has what was signed under a clock that was behind`() throws {
