@@ -5,6 +5,8 @@ export COFFER_VENV ?= $(CURDIR)/.build/venv
 
 PREFIX ?= /usr/local
 SECONDS ?= 300
+# The tests often wait for a server, so one more worker than there are cores keeps them all busy.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 TRAITS := --enable-all-traits
 BINARY := .build/release/coffer
@@ -36,10 +38,10 @@ test: python
 	@scripts/install-packages build test package
 	-@scripts/install-packages browser
 	@$(MAKE) --no-print-directory --jobs 2 build swift-test
-	scripts/with-services "$(COFFER_VENV)/bin/pytest" -n auto Tests/Integration
+	scripts/with-services "$(COFFER_VENV)/bin/pytest" -n $(WORKERS) Tests/Integration
 
 swift-test:
-	scripts/with-services swift test $(TRAITS) --scratch-path .build/tests
+	scripts/with-services swift test $(TRAITS) --scratch-path .build/tests --disable-index-store
 
 # ONLY names some, as in ONLY="session psbt". The ten minutes of `soak` run only when named.
 bench: build python

@@ -150,6 +150,6 @@ class TestJournal:
     def test_a_saved_head_holds_in_its_own_journal_and_no_other(self, wallet, make_wallet):
         head = wallet.run("journal", "head").text
         wallet.new_key("hot")
-        assert wallet.json("journal", "verify", "--head", head) == wallet.json("journal", "head")
+        assert wallet.json("journal", "verify", "--head", head) == wallet.json("journal", "head") | {"archived": 0}
         make_wallet().fails(7, "journal", "verify", "--head", head)
         wallet.fails(3, "journal", "verify", "--head", head[:-1])

@@ -54,7 +54,7 @@ def test_using_a_session_compiles(tmp_path):
         ("box.session = session", "consum"),
         ("box.later = { _ = session.key }", "escaping closure"),
         ("_ = Task { _ = session.key }", "closure"),
-        ("session.pipeline", "inaccessible"),
+        ("session.context", "inaccessible"),
     ],
     ids=["returned", "stored", "captured", "sent to a task", "looked into"],
 )
