@@ -29,16 +29,24 @@ def policy() -> None:
     made = wallet.measure("address-list", "set", "payees", file)
     show("setting the list", made.processor_seconds, "s")
     show("  its peak memory", made.mebibytes, "MiB")
-    with serving(Wallet().init()) as small, serving(wallet) as large:
+    with serving(Wallet().init()) as small, serving(Wallet().init()) as other, serving(wallet) as large:
         rule = RULE | {"chainIds": [1], "to": ["list:payees"], "limit": LIMITS}
         wallet.run("policy", "set", text=json.dumps({"rules": [rule]}))
         while large.signed < SUBJECTS:
             large.load(payees=PAYEES, subjects=SUBJECTS)
+        while other.signed < SUBJECTS:
+            other.load(payees=PAYEES, subjects=SUBJECTS)
         usage = json.loads(wallet.run("policy", "usage", "--subject", f"customer-{SUBJECTS - 1}", "--json"))
         check(usage[1]["spent"] != "0", "every subject has spent")
-        plain, listed = in_turns(lambda: microseconds(small), lambda: microseconds(large, PAYEES, SUBJECTS))
-        show("processor time under the small policy", plain, "µs")
+        # The journal indexes each payee under any policy, so the policy's own cost shows only with the same requests.
+        one_payee, plain, listed = in_turns(
+            lambda: microseconds(small),
+            lambda: microseconds(other, PAYEES, SUBJECTS),
+            lambda: microseconds(large, PAYEES, SUBJECTS),
+        )
+        show("processor time for the same requests under the small policy", plain, "µs")
         show("processor time under the large one, over that", listed / plain, "×", most=1.3)
+        show("  over the small policy's with one payee and no subject", listed / one_payee, "×")
         show("peak memory", large.mebibytes(), "MiB", most=150)
         file.write_text("\n".join(payee(PAYEES + 10_007 * number) for number in range(100)))
         show("adding 100 addresses", seconds(lambda: wallet.run("address-list", "add", "payees", file)), "s", most=1)
