@@ -9,7 +9,7 @@ import CofferSystem
 extension Service {
     private static let mostCalls: Int = 1000
     /// A batch lets others go after this many signatures.
-    private static let signaturesInTurn: Int = 32
+    private static let signaturesInTurn: Int = 16
 
     /// Parses a body of one call or a batch, and starts each call's work. `Replies` answers once all of them are done,
     /// so this returns a response only for a body that holds no calls.
@@ -103,7 +103,7 @@ extension Service {
         }
         if !passed.isEmpty { upstream?.passOn(passed, replying: replies) }
         if !sends.isEmpty { upstream?.send(sends, as: principal, replying: replies) }
-        if !signings.isEmpty { signInOrder(signings[...], key: key, as: principal, replying: replies) }
+        if !signings.isEmpty { signInOrder(signings[...], key: key, as: principal, replying: replies, follows: true) }
     }
 
     /// Answers a send for a signer that has no node. Its error says "not paid", so under a key it asks the journal first.
@@ -129,18 +129,22 @@ extension Service {
     }
 
     /// Signs a batch's calls one after another. If together they exceed a limit, it is the last ones that are refused.
+    ///
+    /// A turn begins once the one before it is committed. Otherwise batches would outrun the journal, and every other
+    /// client would wait for commits of thousands of entries.
     private func signInOrder(
         _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, key: IdempotencyKey?, as principal: Principal,
-        replying replies: Replies
+        replying replies: Replies, follows: Bool
     ) {
-        replies.later(calls.map(\.index), in: key == nil ? .signing : .keyed, of: workers, follows: true) { [self] in
-            for call in calls.prefix(Self.signaturesInTurn) {
-                call.sign(self, principal, key?.covering(call: call.index)) {
-                    replies.set(call.index, to: $0, request: $1)
+        replies.later(calls.map(\.index), in: key == nil ? .signing : .keyed, of: workers, follows: follows) { [self] in
+            let (turn, rest) = (calls.prefix(Self.signaturesInTurn), calls.dropFirst(Self.signaturesInTurn))
+            for call in turn {
+                let startsNextTurn = !rest.isEmpty && call.index == turn.last?.index
+                call.sign(self, principal, key?.covering(call: call.index)) { [self] result, request in
+                    replies.set(call.index, to: result, request: request)
+                    if startsNextTurn { signInOrder(rest, key: key, as: principal, replying: replies, follows: false) }
                 }
             }
-            let rest = calls.dropFirst(Self.signaturesInTurn)
-            if !rest.isEmpty { signInOrder(rest, key: key, as: principal, replying: replies) }
         }
     }
 }
@@ -153,7 +157,7 @@ extension Replies {
     ) {
         let fail: @Sendable (any Error) -> Void = { for index in indices { self.set(index, to: .failure($0)) } }
         do {
-            try workers.submit(to: lane, follows: follows) {
+            try workers.submit(to: lane, for: exchange.tenant, follows: follows) {
                 guard !self.exchange.isAnswered else { return }
                 do { try work() } catch { fail(error) }
             }
