@@ -68,7 +68,9 @@ package enum Hex {
 
 /// The distance of `character` from `first`, plus `base`, if it lies in the range; otherwise zero. Takes no branch.
 @inline(__always)
-private func maskedOffset(_ character: UInt8, from first: Unicode.Scalar, through last: Unicode.Scalar, plus base: Int32)
+private func maskedOffset(
+    _ character: UInt8, from first: Unicode.Scalar, through last: Unicode.Scalar, plus base: Int32
+)
     -> Int32
 {
     let offset = Int32(character) &- Int32(truncatingIfNeeded: first.value)

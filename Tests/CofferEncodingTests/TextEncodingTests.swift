@@ -27,7 +27,9 @@ struct TextEncodingTests {
         #expect(bytes.base64 == alphabet)
         #expect(Base64.decode("Zm9v\r\n Yg") == Array("foob".utf8))
         #expect(Base64.decode("Zg =\n=\n") == Array("f".utf8))
-        for text in ["Zh==", "Zg=", "Z", "Zg==Zg==", "Zm-v", "Zm9v=", "Zm\09v", "Zmé"] { #expect(Base64.decode(text) == nil) }
+        for text in ["Zh==", "Zg=", "Z", "Zg==Zg==", "Zm-v", "Zm9v=", "Zm\09v", "Zmé"] {
+            #expect(Base64.decode(text) == nil)
+        }
     }
 
     @Test(.enabled(if: Vectors.areAvailable, "the public test vectors are not here"))

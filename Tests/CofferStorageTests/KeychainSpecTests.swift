@@ -52,7 +52,10 @@ struct KeychainSpecTests {
 
     @Test(
         .enabled(if: hasPostgres),
-        arguments: ["me:hunter2@db/x", ":hunter2@/x", "db/x?password=hunter2", "db?pass%77ord=hunter2", "db?sslpassword=hunter2"])
+        arguments: [
+            "me:hunter2@db/x", ":hunter2@/x", "db/x?password=hunter2", "db?pass%77ord=hunter2",
+            "db?sslpassword=hunter2",
+        ])
     func `a new wallet takes no password in its URI, however it is spelt`(uri: String) throws {
         let error = try #require(failure { try KeychainSpec(parsing: "postgresql://" + uri).forNewWallet() })
         #expect(error.code == .refused)
@@ -62,14 +65,17 @@ struct KeychainSpecTests {
     @Test(
         .enabled(if: hasPostgres),
         arguments: [
-            ("db/x", "?"), ("192.0.2.1", "?"), ("[2001:db8::1]/x", "?"), ("localhost,db/x", "?"), ("127.0.0.1.test", "?"),
+            ("db/x", "?"), ("192.0.2.1", "?"), ("[2001:db8::1]/x", "?"), ("localhost,db/x", "?"),
+            ("127.0.0.1.test", "?"),
             ("/x?host=db", "&"), ("localhost/x?hostaddr=192.0.2.1", "&"), ("/x?service=s", "&"), ("db/x?", ""),
             ("db/x?application_name=sslmode%3Ddisable", "&"), ("db/x?sslmode=require", nil), ("localhost/x", nil),
             ("me@127.0.0.2:5433,[::1]/x", nil), ("%2Frun%2Fpostgresql/x", nil), ("/x?host=/run/postgresql", nil),
         ] as [(String, String?)])
     func `a new wallet verifies a server that may be on another host`(uri: String, separator: String?) throws {
         let text = "postgresql://" + uri
-        #expect(try KeychainSpec(parsing: text).forNewWallet().text == text + (separator.map { $0 + "sslmode=verify-full" } ?? ""))
+        #expect(
+            try KeychainSpec(parsing: text).forNewWallet().text == text
+                + (separator.map { $0 + "sslmode=verify-full" } ?? ""))
     }
 
     @Test func `a keychain that is not in the build says what is missing, and makes nothing`() throws {

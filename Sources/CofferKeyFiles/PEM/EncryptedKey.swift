@@ -14,7 +14,8 @@ struct EncryptedKey {
         -> SecretBytes
     {
         let comma = dekInfo.firstIndex(of: UInt8(ascii: ",")) ?? dekInfo.count
-        guard let cipher = ciphers.first(where: { dekInfo.part(..<comma).equalsIgnoringCase($0.value.rawValue) })?.value else {
+        guard let cipher = ciphers.first(where: { dekInfo.part(..<comma).equalsIgnoringCase($0.value.rawValue) })?.value
+        else {
             throw unknown("cipher")
         }
         let digits = dekInfo.part(min(comma + 1, dekInfo.count)...)
