@@ -41,7 +41,7 @@ test: python
 	scripts/with-services "$(COFFER_VENV)/bin/pytest" -n $(WORKERS) Tests/Integration
 
 swift-test:
-	scripts/with-services swift test $(TRAITS) --scratch-path .build/tests --disable-index-store
+	scripts/with-services swift test $(TRAITS) --scratch-path .build/tests
 
 # ONLY names some, as in ONLY="session psbt". The ten minutes of `soak` run only when named.
 bench: build python

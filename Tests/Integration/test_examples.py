@@ -83,8 +83,7 @@ def test_a_package_that_names_coffer_by_url_signs_on_both_chains_and_runs_the_gu
     (package / "Sources" / "Payouts" / "main.swift").write_text(guide_program)
     (package / "Tests" / "FixtureTests" / "Snippets.swift").write_text(snippets())
 
-    quick = ("--disable-index-store", "-debug-info-format", "none")
-    output = run("swift", "test", *quick, "--cache-path", tmp_path / "cache", cwd=package)
+    output = run("swift", "test", "-debug-info-format", "none", "--cache-path", tmp_path / "cache", cwd=package)
     assert "with 5 test cases passed" in output
     programs = package / ".build" / "debug"
 
