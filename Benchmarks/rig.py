@@ -92,6 +92,7 @@ class Wallet:
             self.home / name for name in ("wallet", "passphrase", "recovery")
         )
         self.passphrase.write_text(PASSPHRASE)
+        self.passphrase.chmod(0o600)
         self.command = [str(binary), "--wallet", str(self.folder), "--passphrase-file", str(self.passphrase)]
 
     def init(self, *options: str) -> "Wallet":
