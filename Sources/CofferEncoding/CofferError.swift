@@ -41,6 +41,8 @@ public struct CofferError: Error, Hashable, Sendable, CustomStringConvertible {
     package private(set) var isAway: Bool = false
     /// Whether the input was refused for its size alone.
     package private(set) var isTooLarge: Bool = false
+    /// Whether the process has run out of locked memory, which is no fault of the input that it was reading.
+    package private(set) var isOutOfSecretMemory: Bool = false
     /// Whether stored data is not broken, but of a format that this Coffer is too old to read.
     package private(set) var isNewerFormat: Bool = false
     /// If the caller has used up its share of the service: how many seconds it should wait.
@@ -126,6 +128,14 @@ extension CofferError {
     package static func tooLarge(_ message: String, hint: String) -> CofferError {
         var error = CofferError(.badInput, message, hint: hint)
         error.isTooLarge = true
+        return error
+    }
+
+    /// The `failed` error of a process that can lock no more memory.
+    package static func outOfSecretMemory(_ message: String) -> CofferError {
+        var error = CofferError(
+            .failed, message, hint: "raise the limit on locked memory (ulimit -l, or LimitMEMLOCK in systemd)")
+        error.isOutOfSecretMemory = true
         return error
     }
 

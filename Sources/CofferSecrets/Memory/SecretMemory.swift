@@ -66,9 +66,7 @@ package enum SecretMemory {
         var isHidden = false
         guard let start = coffer_map_secret_pages(size, &isHidden) else {
             let reason = String(cString: strerror(errno))
-            throw CofferError(
-                .failed, "cannot lock \(size / 1024) KiB of memory for secrets: \(reason)",
-                hint: "raise the limit on locked memory (ulimit -l, or LimitMEMLOCK in systemd)")
+            throw CofferError.outOfSecretMemory("cannot lock \(size / 1024) KiB of memory for secrets: \(reason)")
         }
         return (UnsafeMutableRawBufferPointer(start: start, count: size), isHidden)
     }

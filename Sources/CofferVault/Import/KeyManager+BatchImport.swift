@@ -54,7 +54,7 @@ extension KeyManager {
                         progress?($0, folder.names.count)
                     }
                 }
-                return BatchEntry(place: name.printable) {
+                return try BatchEntry(place: name.printable) {
                     try open(name, in: folder, prefix: prefix, isExportable: isExportable)
                 }
             }
@@ -73,7 +73,7 @@ extension KeyManager {
         var done = 0
         while case let rows = try table.nextPart(), !rows.isEmpty {
             let entries = try Parallel.map(rows, size: max(1, rows.count / 64)) { row in
-                BatchEntry(place: "line \(row.line)") {
+                try BatchEntry(place: "line \(row.line)") {
                     try Self.open(row, password: password, prefix: prefix, isExportable: isExportable)
                 }
             }
@@ -169,11 +169,12 @@ private struct BatchEntry: Sendable {
     let place: String
     let state: State
 
-    init(place: String, read: () throws -> State) {
+    /// What is wrong with one entry is reported for that entry. A lack of memory stops the batch.
+    init(place: String, read: () throws -> State) throws {
         self.place = place
         do {
             state = try read()
-        } catch {
+        } catch let error where !CofferError(error).isOutOfSecretMemory {
             state = .settled(.failed(CofferError(error)))
         }
     }
