@@ -43,10 +43,12 @@ def test_the_cases_pass_on_a_device_and_leave_nothing_in_it(device, make_wallet)
 
 def test_ctrl_c_leaves_nothing_in_a_token_and_no_earlier_report(token, make_wallet):
     user, before = make_wallet(init=False), token.keys()
+    objects = token.objects()
     user.file("many.json", [GOOD] * 20_000)
     report = user.file("report.xml", "an earlier report")
     with user.start("fixtures", "run", "many.json", "--enclave", token.spec, "--junit", report) as process:
-        while token.keys() == before:
+        # SoftHSM fails a program that reads a token while another writes to it, so only its files are watched.
+        while len(token.objects()) < len(objects) + 2:
             assert process.poll() is None
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)

@@ -139,6 +139,9 @@ class Token:
     def tool(self, *arguments):
         return output_of("pkcs11-tool", "--module", SOFTHSM, "--login", "--pin", self.pin, *arguments, env=self.env)
 
+    def objects(self):
+        return list(self.tokens.glob("*/*.object"))
+
     def keys(self):
         """The labels of Coffer's objects. The halves of a key pair share one."""
         return sorted(set(re.findall(r"label: +(coffer-\w+)", self.tool("--list-objects"))))
