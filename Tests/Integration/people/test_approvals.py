@@ -194,6 +194,28 @@ def test_a_payment_cut_into_pieces_uses_up_the_budget(wallet, app, ann, rules):
     assert [each["remaining"] for each in wallet.json("policy", "usage") if each["measure"] == "unapproved"] == ["0"]
 
 
+def burn(ether, nonce):
+    """A payment of nothing, with a greatest fee of so much."""
+    price = int(ether * ETHER) // 25_000
+    return payment(0, nonce=nonce, gas=25_000, maxFeePerGas=price, maxPriorityFeePerGas=price)
+
+
+def test_fees_cannot_be_burnt_past_what_needs_no_approval(app, ann, rules):
+    rules(payouts(approval=ONE | {"above": "0.25 ether"}))
+    assert_signed(app, burn(0.25, nonce=0))
+    held(app, burn(0.5, nonce=1))
+    rules(payouts(approval=ONE | {"above": {"amount": "1 ether", "per": "24h"}}))
+    for nonce in (2, 3):
+        assert_signed(app, burn(0.5, nonce=nonce))
+    held(app, burn(0.5, nonce=4))
+
+
+def test_fees_with_a_limit_of_their_own_need_no_approval(app, ann, rules):
+    rules(payouts(approval=ONE | {"above": "0.25 ether"}, feeLimit={"amount": "0.5 ether", "per": "24h"}))
+    assert_signed(app, burn(0.5, nonce=0))
+    assert answer(app, burn(0.5, nonce=1))["error"]["data"]["reason"] == "limit"
+
+
 def test_requests_at_once_share_one_budget_and_one_approval(server, token, app, ann, rules):
     rules(payouts(approval=ONE | {"above": {"amount": "3 ether", "per": "24h"}}))
 
