@@ -53,7 +53,8 @@ package struct AddUserRequest: ChangeRequest {
     }
 }
 
-/// Removes a user. Their token stops working, and their approvals stop counting.
+/// Removes a user. Their token stops working, and their approvals stop counting. Removing an admin also ends every open
+/// invitation.
 package struct RemoveUserRequest: ChangeRequest {
     let name: String
 
@@ -82,7 +83,10 @@ package struct RemoveUserRequest: ChangeRequest {
         }
         // A restored wallet has rules whose approvers are not back yet. That must not keep anyone from being removed.
         let met = manifest.policy.policy.rules.filter { (try? manifest.requireEnoughApprovers(for: [$0])) != nil }
-        manifest.users.remove(at: index)
+        // An admin may hold any open link, and could come back through it as another user.
+        if manifest.users.remove(at: index).role == .admin {
+            for other in manifest.users.indices { manifest.users[other].invitation = nil }
+        }
         do {
             try manifest.requireEnoughAdmins()
             try manifest.requireEnoughApprovers(for: met)

@@ -131,6 +131,14 @@ def test_a_challenge_a_session_and_a_link_each_expire(serve, wallet):
     refusal(Passkey(ORIGIN).enrol(after(61), link))
 
 
+@pytest.mark.parametrize(("role", "status"), [("admin", 403), ("approver", 200)])
+def test_removing_an_admin_ends_the_links_that_they_may_hold(wallet, http, role, status):
+    wallet.run("user", "add", "leaver", "--role", role)
+    link = invite(wallet)
+    wallet.run("user", "remove", "leaver")
+    assert http.post("/v1/enrol/options", {"invitation": link[-64:]}).status == status
+
+
 def test_a_session_cannot_be_altered_or_prolonged_and_ends_with_its_user(wallet, server, http, passkey):
     session = http.post("/v1/sign-in", passkey.answer(http)).json["token"]
     refusal(http.post("/v1/sign-in", {"token": session}))
