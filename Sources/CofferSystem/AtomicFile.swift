@@ -19,7 +19,7 @@ package enum AtomicFile {
                 linkat(AT_FDCWD, "/proc/self/fd/\(file.descriptor)", AT_FDCWD, path, AT_SYMLINK_FOLLOW)
             }
         } else {
-            try writeDraft("\(path).\(getpid()).draft", fill) { draft in
+            try writeDraft("\(path).\(getpid()).draft", of: path, fill) { draft in
                 if link(draft, path) == 0 { return }
                 // A FAT file system, as on a memory stick, has no hard links. There an empty file claims the name, and
                 // the draft then replaces it.
@@ -38,18 +38,22 @@ package enum AtomicFile {
     /// Makes or replaces a file. The caller must keep two writers of one path apart, since both would use the same
     /// temporary file.
     package static func replace(_ path: String, _ fill: (File) throws -> Void) throws {
-        try writeDraft("\(path).draft", fill) { draft in
+        try writeDraft("\(path).draft", of: path, fill) { draft in
             try systemCall("replace \(Path.quoted(path))") { rename(draft, path) }
         }
         try File(path: Path.folder(of: path)).sync()
     }
 
-    private static func writeDraft(_ draft: String, _ fill: (File) throws -> Void, publish: (String) throws -> Void)
-        throws
-    {
+    /// Errors name `path`, since the draft's own name would mean nothing to whoever reads them.
+    private static func writeDraft(
+        _ draft: String, of path: String, _ fill: (File) throws -> Void, publish: (String) throws -> Void
+    ) throws {
         unlink(draft)
         defer { unlink(draft) }
-        let file = try File(path: draft, flags: O_WRONLY | O_CREAT | O_EXCL)
+        let descriptor = try systemCall("create \(Path.quoted(path))") {
+            open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600)
+        }
+        let file = File(descriptor: descriptor, name: Path.quoted(path), closes: true)
         try fill(file)
         try file.sync()
         try publish(draft)

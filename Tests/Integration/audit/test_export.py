@@ -55,6 +55,10 @@ def test_no_file_is_overwritten(wallet):
     assert {path: path.read_bytes() for path in wallet.home.glob("*.jsonl*")} == before
 
 
+def test_a_missing_folder_is_reported_with_the_path_that_was_given(wallet):
+    assert 'create "nowhere/all.jsonl": ' in wallet.fails(6, "journal", "export", "nowhere/all.jsonl")
+
+
 def test_the_key_of_exports_signs_nothing_else(wallet):
     name = wallet.json("journal", "public-key")["name"]
     wallet.fails(4, "p256", "sign", name, input="a made-up export")
