@@ -105,24 +105,12 @@ extension CofferError {
 #if Service
     extension RemoteService {
         private static func schemeAndHost(of url: String) throws -> (scheme: String, host: String) {
-            guard curl_global_init(Int(CURL_GLOBAL_DEFAULT)) == CURLE_OK, let parts = curl_url() else {
-                throw CofferError(.failed, "libcurl did not start", hint: "check its installation")
-            }
-            defer { curl_url_cleanup(parts) }
-            func part(_ name: CURLUPart) -> String? {
-                var text: UnsafeMutablePointer<CChar>?
-                defer { curl_free(text) }
-                return curl_url_get(parts, name, &text, 0) == CURLUE_OK ? text.map { String(cString: $0) } : nil
-            }
-            guard curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK, let scheme = part(CURLUPART_SCHEME),
-                ["http", "https"].contains(scheme), let host = part(CURLUPART_HOST),
-                [CURLUPART_USER, CURLUPART_QUERY, CURLUPART_FRAGMENT].allSatisfy({ part($0) == nil })
-            else {
+            guard let parsed = try ParsedURL(url), !parsed.hasExtras else {
                 throw CofferError(
                     .usage, "that is not the URL of a service",
                     hint: "write it like https://coffer.example.com:8545, with no user, password or query")
             }
-            return (scheme, host.lowercased())
+            return (parsed.scheme, parsed.host.lowercased())
         }
 
         private func exchange(_ method: String, _ target: String, body: [UInt8]) throws -> (Int, [UInt8]) {

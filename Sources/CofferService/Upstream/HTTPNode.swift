@@ -40,25 +40,14 @@
         private let idle: Lock<[Handle]> = Lock([])
 
         init(url: String, timeout: Duration) throws {
-            guard curl_global_init(Int(CURL_GLOBAL_DEFAULT)) == CURLE_OK, let parts = curl_url() else {
-                throw CofferError(.failed, "libcurl did not start", hint: "check its installation")
-            }
-            defer { curl_url_cleanup(parts) }
-            func part(_ name: CURLUPart) -> String? {
-                var text: UnsafeMutablePointer<CChar>?
-                defer { curl_free(text) }
-                return curl_url_get(parts, name, &text, 0) == CURLUE_OK ? text.map { String(cString: $0) } : nil
-            }
-            guard !url.utf8.contains(0), curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK,
-                ["http", "https"].contains(part(CURLUPART_SCHEME)), let host = part(CURLUPART_HOST)
-            else {
+            guard let parsed = try ParsedURL(url) else {
                 throw CofferError(
                     .badInput, "the node's URL is not one of http or https", hint: "write it like http://127.0.0.1:8546"
                 )
             }
             self.url = url
             self.timeout = timeout
-            name = "the node at \(host.printable)\(part(CURLUPART_PORT).map { ":" + $0 } ?? "")"
+            name = "the node at \(parsed.host.printable)\(parsed.port.map { ":" + $0 } ?? "")"
         }
 
         deinit {
