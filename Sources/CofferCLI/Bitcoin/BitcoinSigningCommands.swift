@@ -15,9 +15,9 @@ extension Command {
         details: """
             Reads a PSBT of version 0 or 2 in binary, Base64 or hex, and prints it in Base64 in the same version.
 
-            Exit 4 meets a fee over its caps, a sighash type other than ALL or DEFAULT, an amount that nothing \
-            proves, a burn, and coins of another network than --network. Exit 3 meets forged change, a wrong parent, \
-            a repeated input, and a PSBT with nothing of the key's.
+            It exits 4 for a fee over its caps, a sighash type other than ALL or DEFAULT, an amount that nothing \
+            proves, a burn, and coins of another network than --network. It exits 3 for forged change, a wrong \
+            parent, a repeated input, and a PSBT with nothing of the key's.
             """,
         parameters: [.input("The PSBT"), BitcoinOption.key, finalize, extract] + Parameter.principal
             + BitcoinOption.guards + [

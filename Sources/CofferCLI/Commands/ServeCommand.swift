@@ -24,7 +24,8 @@ extension Command {
     private static let publicURL: Parameter = .option(
         "--public-url", "URL", "Where people reach /console; passkeys are bound to it (default on loopback: localhost)")
     private static let timeout: Parameter = .option(
-        "--timeout", "SECONDS", "How long a request may take to come, and again to be answered (default: 30)")
+        "--timeout", "SECONDS",
+        "How long a request may take to come, to be worked on, and to be fetched (default: 30 each)")
     private static let upstreamTimeout: Parameter = .option(
         "--upstream-timeout", "SECONDS", "How long the node may take over a call (default: 10)")
     private static let pollInterval: Parameter = .option(

@@ -94,7 +94,7 @@
                 let present = all.isEmpty ? "none at all" : all.prefix(8).map { $0[.token].quoted }.listed()
                 throw CofferError.away(
                     "no token fits the PKCS#11 URI; its module has \(present)",
-                    advice: "connect the token; if it was wiped or lost, \(.recover)")
+                    advice: "check the URI, and connect the token; if it was wiped or lost, \(.recover)")
             }
             guard matches.count == 1 else {
                 throw CofferError(

@@ -32,9 +32,9 @@
         init(_ address: TPMAddress) throws {
             Self.silenceLog
             if let path = address.devicePath { try Self.checkDevice(path) }
-            try TPMStatus.check("connect", Tss2_TctiLdr_Initialize(address.tcti, &tcti))
-            try TPMStatus.check("connect", Esys_Initialize(&esys, tcti, nil))
-            try TPMStatus.check("connect", Esys_GetSysContext(esys, &sys))
+            try TPMStatus.check("open a connection", Tss2_TctiLdr_Initialize(address.tcti, &tcti))
+            try TPMStatus.check("open a connection", Esys_Initialize(&esys, tcti, nil))
+            try TPMStatus.check("open a connection", Esys_GetSysContext(esys, &sys))
             if address.devicePath != nil { setCloseOnExec() }
             do {
                 _ = try property(COFFER_TPM_PT_MANUFACTURER)
