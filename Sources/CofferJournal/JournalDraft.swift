@@ -29,12 +29,9 @@ package struct JournalDraft: Sendable {
     ) {
         let own = JSON.members([
             "action": .string(action.name), "outcome": .string(outcome.rawValue), "key": keyName.map(JSON.string),
-            "keyVersion": version.map(JSON.integer), "client": principal.client.map(JSON.string),
-            "requestId": principal.requestID.map(JSON.string), "subject": principal.subject.map(JSON.string),
-            "user": principal.isOperator ? .string(Self.systemUser) : principal.user.map(JSON.string),
-            "role": principal.role.map { .string($0.rawValue) },
+            "keyVersion": version.map(JSON.integer),
         ])
-        self.init(stored: .object(own.memberList + details.memberList))
+        self.init(stored: .object(own.memberList + Self.members(naming: principal) + details.memberList))
         author = principal.identity
     }
 
@@ -74,6 +71,17 @@ package struct JournalDraft: Sendable {
         var object = try (Array("{".utf8) + members + "}".utf8).withUnsafeBytes { try JSON(utf8: $0) }
         object["pendingTags"] = tags.isEmpty ? nil : .strings(tags.map(\.hex))
         return object
+    }
+
+    // Inlined into the initializer, this crashes Swift 6.3's optimizer in the fuzzer's build.
+    @inline(never)
+    private static func members(naming principal: Principal) -> [JSON.Member] {
+        JSON.members([
+            "client": principal.client.map(JSON.string), "requestId": principal.requestID.map(JSON.string),
+            "subject": principal.subject.map(JSON.string),
+            "user": principal.isOperator ? .string(systemUser) : principal.user.map(JSON.string),
+            "role": principal.role.map { .string($0.rawValue) },
+        ]).memberList
     }
 
     /// The account that this process runs as, or that became it through sudo.
