@@ -49,13 +49,19 @@ package enum Keccak256 {
     {
         var offset = 0
         while bytes.count - offset >= rate {
-            for lane in 0..<rate / 8 {
-                lanes[lane] ^= bytes.loadUnaligned(fromByteOffset: offset + 8 * lane, as: UInt64.self).littleEndian
-            }
+            absorbLanes(rate / 8, of: bytes, from: offset, into: lanes)
             permute(lanes)
             offset += rate
         }
         return offset
+    }
+
+    private static func absorbLanes(
+        _ count: Int, of bytes: UnsafeRawBufferPointer, from offset: Int, into lanes: UnsafeMutableBufferPointer<UInt64>
+    ) {
+        for lane in 0..<count {
+            lanes[lane] ^= bytes.loadUnaligned(fromByteOffset: offset + 8 * lane, as: UInt64.self).littleEndian
+        }
     }
 
     private static func finish(
@@ -64,8 +70,10 @@ package enum Keccak256 {
     ) {
         let offset = absorbBlocks(of: bytes, into: lanes)
         func absorb(_ byte: UInt8, at index: Int) { lanes[index / 8] ^= UInt64(byte) &<< UInt64(index % 8 * 8) }
-        for index in 0..<bytes.count - offset { absorb(bytes[offset + index], at: index) }
-        absorb(0x01, at: bytes.count - offset)
+        let rest = bytes.count - offset
+        absorbLanes(rest / 8, of: bytes, from: offset, into: lanes)
+        for index in rest / 8 * 8..<rest { absorb(bytes[offset + index], at: index) }
+        absorb(0x01, at: rest)
         absorb(0x80, at: rate - 1)
         permute(lanes)
         for index in 0..<32 {

@@ -107,9 +107,14 @@ extension UInt256: ExpressibleByIntegerLiteral {
 extension UInt256: LosslessStringConvertible {
     /// Reads decimal digits, or hex digits after `0x`. Anything else, or a value past 256 bits, gives nil.
     public init?(_ text: String) {
-        let isHex = text.utf8.starts(with: "0x".utf8) || text.utf8.starts(with: "0X".utf8)
-        let digits = text.utf8.dropFirst(isHex ? 2 : 0)
-        let radix: UInt64 = isHex ? 16 : 10
+        var text = text
+        guard let number = text.withUTF8({ UInt256(utf8: UnsafeRawBufferPointer($0)) }) else { return nil }
+        self = number
+    }
+
+    private init?(utf8 text: UnsafeRawBufferPointer) {
+        let digits = Hex.droppingPrefix(text)
+        let radix: UInt64 = digits.count < text.count ? 16 : 10
         guard !digits.isEmpty else { return nil }
         self = .zero
         for character in digits {

@@ -11,7 +11,8 @@ struct RLPWriter {
     }
 
     mutating func append(_ bytes: UnsafeRawBufferPointer) {
-        if bytes.count != 1 || bytes[0] >= 0x80 { insertHeader(base: 0x80, count: bytes.count, at: output.count) }
+        if bytes.count == 1, bytes[0] < 0x80 { return output.append(bytes[0]) }
+        insertHeader(base: 0x80, count: bytes.count, at: output.count)
         output += bytes
     }
 
@@ -55,7 +56,10 @@ struct RLPWriter {
     }
 
     private mutating func insertHeader(base: UInt8, count: Int, at index: Int) {
-        guard count > 55 else { return output.insert(base + UInt8(count), at: index) }
+        guard count > 55 else {
+            return index == output.count
+                ? output.append(base + UInt8(count)) : output.insert(base + UInt8(count), at: index)
+        }
         withUnsafeBytes(of: count.bigEndian) { bytes in
             let length = bytes[(count.leadingZeroBitCount / 8)...]
             output.insert(contentsOf: length, at: index)

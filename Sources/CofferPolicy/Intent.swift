@@ -3,7 +3,9 @@ import CofferEncoding
 import CofferEthereum
 
 /// What a request would do. The policy judges it, and the journal records it.
-package enum Intent: Sendable {
+///
+/// It is indirect because it is large, and every step of a request holds a copy.
+package indirect enum Intent: Sendable {
     case ethereum(EthereumIntent)
     case bitcoin(BitcoinIntent)
     case createKey

@@ -16,6 +16,9 @@ package enum JSON: Equatable, Sendable {
             self.name = name
             self.value = value
         }
+
+        /// Most names differ in length, which is far cheaper to see than what `==` sees.
+        package func isNamed(_ other: String) -> Bool { name.utf8.count == other.utf8.count && name == other }
     }
 
     @specialized(where Value == Int) @specialized(where Value == UInt64)
@@ -35,12 +38,12 @@ package enum JSON: Equatable, Sendable {
     package subscript(name: String) -> JSON? {
         get {
             guard case .object(let members) = self else { return nil }
-            return members.first { $0.name == name }?.value
+            return members.index(named: name).map { members[$0].value }
         }
         set {
             guard case .object(var members) = self else { return }
             self = .null
-            let index = members.firstIndex { $0.name == name }
+            let index = members.index(named: name)
             let place = index.map { $0..<$0 + 1 } ?? members.count..<members.count
             members.replaceSubrange(place, with: newValue.map { [Member(name, $0)] } ?? [])
             self = .object(members)
@@ -56,6 +59,11 @@ package enum JSON: Equatable, Sendable {
         let hex = self["type"] == "BigNumber" ? self["hex"] : self["_isBigNumber"] == true ? self["_hex"] : nil
         return hex?.string.flatMap { $0.hasPrefix("0x") || $0.hasPrefix("-0x") ? $0 : nil }
     }
+}
+
+extension [JSON.Member] {
+    /// Searching by index avoids copying each member that is passed over.
+    func index(named name: String) -> Int? { indices.first { self[$0].isNamed(name) } }
 }
 
 extension JSON: ExpressibleByStringInterpolation, ExpressibleByIntegerLiteral, ExpressibleByBooleanLiteral {

@@ -98,7 +98,7 @@ package struct JSONField: Sendable {
     /// The members of an object. A name that is not in `names` is an error, so that a misspelt field is never ignored.
     package func object(allowing names: [String]) throws -> JSONFields {
         let fields = try object()
-        guard let stray = fields.members.first(where: { !names.contains($0.name) }) else { return fields }
+        guard let stray = fields.members.first(where: { !names.contains(where: $0.isNamed) }) else { return fields }
         let hint = stray.name.nearest(in: names).map { "did you mean \"\($0)\"?" } ?? "the fields are \(names.listed())"
         throw fields.field(stray).reject("is unknown", hint: hint)
     }
@@ -110,8 +110,7 @@ package struct JSONFields: Sendable {
     package let path: String
 
     package subscript(name: String) -> JSONField? {
-        // Searching by index avoids copying each member that is passed over.
-        guard let index = members.indices.first(where: { members[$0].name == name }) else { return nil }
+        guard let index = members.index(named: name) else { return nil }
         if case .null = members[index].value { return nil }
         return field(members[index])
     }

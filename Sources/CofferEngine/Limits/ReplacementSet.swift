@@ -44,7 +44,7 @@ struct ReplacementSet: Sendable {
     /// The peaks of a first member are its own charges, so they are not written twice.
     var json: JSON {
         .members([
-            "id": .integer(id), "shared": .strings(shared.map(\.hex)), "narrowed": isNarrowed ? true : nil,
+            "id": .integer(id), "shared": .strings(shared.map { $0.hex }), "narrowed": isNarrowed ? true : nil,
             "subject": subject.map(JSON.string), "approval": approval?.json,
             "peaks": id == sequence ? nil : .array(peaks.map(\.json)),
         ])

@@ -16,11 +16,16 @@ struct SearchTerm: Hashable, Sendable {
         case paid
 
         /// A hash or an address is the same in either case, and with or without its `0x`.
-        func normalized(_ text: String) -> [UInt8] {
-            let bytes = Array(text.utf8)
-            guard self == .hash || self == .paid else { return bytes }
-            let lowered = bytes.map { $0 | 0x20 }
-            return lowered.starts(with: "0x".utf8) ? Array(lowered.dropFirst(2)) : lowered
+        func normalized(_ text: String) -> [UInt8] { reduceNormalized(text, into: []) { $0.append($1) } }
+
+        fileprivate func reduceNormalized<Value>(_ text: String, into first: Value, _ add: (inout Value, UInt8) -> Void)
+            -> Value
+        {
+            var text = text
+            return text.withUTF8 { bytes in
+                guard self == .hash || self == .paid else { return bytes.reduce(into: first, add) }
+                return Hex.droppingPrefix(UnsafeRawBufferPointer(bytes)).reduce(into: first) { add(&$0, $1 | 0x20) }
+            }
         }
     }
 
@@ -31,10 +36,8 @@ struct SearchTerm: Hashable, Sendable {
 
     init(_ field: Field, _ text: String) {
         // This is FNV-1a.
-        var digest: UInt64 = 0xCBF2_9CE4_8422_2325
-        for byte in field.rawValue.utf8 { digest = (digest ^ UInt64(byte)) &* 0x100_0000_01B3 }
-        for byte in field.normalized(text) { digest = (digest ^ UInt64(byte)) &* 0x100_0000_01B3 }
-        self.digest = digest
+        func add(to digest: inout UInt64, byte: UInt8) { digest = (digest ^ UInt64(byte)) &* 0x100_0000_01B3 }
+        digest = field.reduceNormalized(text, into: field.rawValue.utf8.reduce(into: 0xCBF2_9CE4_8422_2325, add), add)
     }
 
     static func all(in members: [JSON.Member]) -> [SearchTerm] {
@@ -43,11 +46,15 @@ struct SearchTerm: Hashable, Sendable {
 
     /// All that an entry with these members can be found by.
     static func values(in members: [JSON.Member]) -> [(field: Field, text: String)] {
-        var values: [(field: Field, text: String)] = members.compactMap { member in
-            guard case .string(let text) = member.value else { return nil }
-            return (member.name == "request" ? .requestID : Field(rawValue: member.name)).map { ($0, text) }
+        var values: [(field: Field, text: String)] = []
+        values.reserveCapacity(8)
+        for member in members {
+            guard case .string(let text) = member.value,
+                let field = member.isNamed("request") ? .requestID : Field(rawValue: member.name)
+            else { continue }
+            values.append((field, text))
         }
-        if let intent = members.first(where: { $0.name == "intent" })?.value,
+        if let intent = JSON.object(members)["intent"],
             values.contains(where: { $0 == (.outcome, JournalEntry.Outcome.signed.rawValue) })
         {
             values += payees(of: intent).map { (.paid, $0) }

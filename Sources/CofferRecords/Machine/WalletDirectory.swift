@@ -10,18 +10,18 @@ package final class WalletDirectory: Sendable {
     static let reserveFile: String = "reserve"
 
     package let folder: String?
+    private let machinePath: String?
     /// The file as it was last read, and how it looked then.
     private let cache: Lock<(machine: Machine?, status: Path.Status?)> = Lock((nil, nil))
     private let memoryTurn: Lock<Void> = Lock(())
 
     package init(folder: String?) {
-        self.folder = folder
+        (self.folder, machinePath) = (folder, folder.map { Path.join($0, Self.machineFile) })
     }
 
     /// What the file says now, at the cost of one `stat` if it has not changed; nil only if there is none.
     package func load() throws -> Machine? {
-        guard let folder else { return cache.withLock { $0.machine } }
-        let path = Path.join(folder, Self.machineFile)
+        guard let folder, let path = machinePath else { return cache.withLock { $0.machine } }
         guard let status = try Path.status(of: path) else { return nil }
         if let machine = cache.withLock({ $0.status == status ? $0.machine : nil }) { return machine }
         for path in [folder, path] { try Self.requireOnlyOwnerWrites(to: path) }

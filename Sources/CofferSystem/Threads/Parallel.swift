@@ -20,8 +20,10 @@ package enum Parallel {
         count: Int, size: Int, _ work: @Sendable (Range<Int>) throws -> [Element]
     ) throws -> [Element] {
         guard count > size else { return try work(0..<count) }
+        let parts = try results(count: count, size: size, work)
         var joined: [Element] = []
-        for part in try results(count: count, size: size, work) { joined += part }
+        joined.reserveCapacity(parts.reduce(0) { $0 + $1.count })
+        for part in parts { joined += part }
         return joined
     }
 
