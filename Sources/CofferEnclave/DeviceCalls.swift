@@ -40,11 +40,10 @@ final class DeviceCalls: Sendable {
         case calls
 
         static let queueLimit: Int = Quota.unlimited
-        var width: Int { Quota.unlimited }
     }
 
     fileprivate static let timeout: Lock<Duration> = Lock(.seconds(30))
-    private static let pool: WorkerPool<Lane> = WorkerPool(named: "coffer.device")
+    private static let pool: WorkerPool<Lane> = WorkerPool(named: "coffer.device") { _ in Quota.unlimited }
     /// The devices that the exit of the process has yet to deal with.
     private static let unclosed: Lock<[DeviceCalls]> = Lock([])
 

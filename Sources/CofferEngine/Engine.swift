@@ -26,6 +26,7 @@ package final class Engine: RequestEngine {
     }
 
     package var warnings: [Finding] { vault.warnings }
+    package var signsInProcess: Bool { vault.unwrapsInProcess }
 
     package func authenticate(_ credentials: Credentials, requestID: String?) throws -> Principal? {
         try authenticator.principal(provenBy: credentials, requestID: requestID)
@@ -57,17 +58,38 @@ package final class Engine: RequestEngine {
         _ request: Asked, as principal: Principal,
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
+        begin(as: principal, orFail: { completion(.failure($0)) }) { context in
+            try SigningRun(request, in: context).commit { completion($0.map(request.output)) }
+        }
+    }
+
+    @specialized(where Payload == EthereumTransaction)
+    package func submit<Payload>(
+        _ request: Idempotent<EthereumRequest<Payload>>, as principal: Principal,
+        completion: @escaping @Sendable (Result<Recorded<Payload.Signed>, any Error>) -> Void
+    ) {
+        begin(as: principal, orFail: { completion(.failure($0)) }) {
+            try request.submit(in: $0, completion: completion)
+        }
+    }
+
+    /// As `RequestContext.journallingRefusal`, but this thread does not wait for a refusal's entry.
+    private func begin(
+        as principal: Principal, orFail fail: @escaping @Sendable (any Error) -> Void,
+        _ body: (RequestContext) throws -> Void
+    ) {
         let context = RequestContext(self, for: principal)
         // `authenticate` has just read it.
         context.hasReadManifest = true
         do {
-            try SigningRun(request, in: context).commit { completion($0.map(request.output)) }
+            try body(context)
         } catch let refusal as JournalledRefusal {
-            // As in `RequestContext.journallingRefusal`, but this thread does not wait for the refusal's entry.
-            do { try vault.journal.refusals.admit(refusal) } catch { return completion(.failure(error)) }
-            vault.journal.append(AppendRequest([refusal.entry])) { completion($0.flatMap { .failure(refusal.error) }) }
+            do { try vault.journal.refusals.admit(refusal) } catch { return fail(error) }
+            vault.journal.append(AppendRequest([refusal.entry])) { result in
+                if case .failure(let error) = result { fail(error) } else { fail(refusal.error) }
+            }
         } catch {
-            completion(.failure(error))
+            fail(error)
         }
     }
 

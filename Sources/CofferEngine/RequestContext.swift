@@ -31,7 +31,6 @@ package final class RequestContext {
     var addresses: AddressAllocator { AddressAllocator(vault: vault, principal: principal) }
 
     @specialized(where Asked == EthereumRequest<EthereumTransaction>)
-    @specialized(where Asked == Idempotent<EthereumRequest<EthereumTransaction>>)
     package func perform<Asked: Request>(_ request: Asked) throws -> Asked.Output {
         try journallingRefusal { try request.perform(in: self) }
     }

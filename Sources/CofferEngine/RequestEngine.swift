@@ -7,6 +7,8 @@ import CofferSystem
 package protocol RequestEngine: Sendable {
     /// What was found unsafe in the store's settings.
     var warnings: [Finding] { get }
+    /// Whether signing needs only the processor: it waits for no device, keyring or database server.
+    var signsInProcess: Bool { get }
 
     /// Who the credentials prove, by the manifest as it is now; nil for nobody. An error means that it cannot be told.
     func authenticate(_ credentials: Credentials, requestID: String?) throws -> Principal?
@@ -31,6 +33,11 @@ package protocol RequestEngine: Sendable {
     func submit<Asked: SigningRequest>(
         _ request: Asked, as principal: Principal,
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void)
+
+    /// As `submit(_:as:completion:)`, at most once for its idempotency key. Only a repeat waits for a commit.
+    func submit<Payload>(
+        _ request: Idempotent<EthereumRequest<Payload>>, as principal: Principal,
+        completion: @escaping @Sendable (Result<Recorded<Payload.Signed>, any Error>) -> Void)
 
     /// Uses a component as a request would, and throws what a request would meet. No key is unwrapped.
     func check(_ component: Component) throws

@@ -4,13 +4,24 @@ import CofferSystem
 ///
 /// A caller that finds no commit under way commits on its own thread, which saves a thread switch. Requests that queue
 /// up behind it are committed by a dedicated thread, so that they never wait for a place in a pool.
+///
+/// Tenants take turns, and a commit is bounded, so one tenant's backlog delays another by two short commits at most.
 final class JournalWriter: Sendable {
     typealias Completion = @Sendable (Result<Void, any Error>) -> Void
     /// Makes one commit, and gives each request's result.
     typealias Commit = @Sendable ([AppendRequest]) throws -> [Result<Void, any Error>]
 
+    private final class Waiter: Sendable {
+        let request: AppendRequest
+        let completion: Completion
+
+        init(_ request: AppendRequest, _ completion: @escaping Completion) {
+            (self.request, self.completion) = (request, completion)
+        }
+    }
+
     private struct State {
-        var waiting: [(request: AppendRequest, completion: Completion)] = []
+        var waiting: FairQueue<Waiter> = FairQueue()
         /// Whether some thread has taken on the waiting requests.
         var isCommitting: Bool = false
         var hasThread: Bool = false
@@ -19,6 +30,9 @@ final class JournalWriter: Sendable {
 
     /// The thread ends after this long without work, so that a wallet which is no longer used can be freed.
     private static let idleTimeout: Duration = .seconds(1)
+
+    /// How many requests a commit takes for each tenant that waits.
+    private static let share: Int = 32
 
     private let commit: Commit
     private let state: Lock<State> = Lock(State())
@@ -43,7 +57,7 @@ final class JournalWriter: Sendable {
     /// Queues the request. Returns true if no thread is committing, in which case the caller must commit or hand over.
     private func enqueue(_ request: AppendRequest, completion: @escaping Completion) -> Bool {
         state.withLock { state in
-            state.waiting.append((request, completion))
+            state.waiting.append(Waiter(request, completion), for: .current)
             defer { state.isCommitting = true }
             return !state.isCommitting
         }
@@ -71,18 +85,19 @@ final class JournalWriter: Sendable {
         }
     }
 
-    /// Commits all that waits, and returns whether more has come since.
+    /// Makes one commit, and returns whether any request still waits.
     private func commitWaiting() -> Bool {
         let waiting = state.withLock { state in
-            defer { state.waiting = [] }
-            return state.waiting
+            (0..<min(state.waiting.count, Self.share * state.waiting.tenantCount)).compactMap { _ in
+                state.waiting.removeNext()
+            }
         }
         ThreadRole.journal.assume {
             let results = Result { try commit(waiting.map(\.request)) }
             for (index, waiter) in waiting.enumerated() { waiter.completion(results.flatMap { $0[index] }) }
         }
         return state.withLock { state in
-            state.isCommitting = !state.waiting.isEmpty
+            state.isCommitting = state.waiting.count > 0
             return state.isCommitting
         }
     }

@@ -21,7 +21,7 @@ final class Service: RequestHandler {
     let publicOrigin: WebOrigin?
     let version: String
     let log: Log
-    let workers: Workers = Workers(named: "coffer.worker")
+    let workers: Workers
     let metrics: Metrics = Metrics()
     let readiness: Readiness
     private let draining: Lock<Bool> = Lock(false)
@@ -36,6 +36,7 @@ final class Service: RequestHandler {
         self.publicOrigin = publicOrigin
         self.version = version
         self.log = log
+        workers = Workers(named: "coffer.worker") { $0.width(signsInProcess: engine.signsInProcess) }
         if let node, let chainID {
             let sender = try engine.sender(
                 to: node, chainID: chainID, guards: .leftToPolicy(onlyChain: chainID), options: sending
@@ -102,32 +103,25 @@ final class Service: RequestHandler {
         log.request(outcome, notes: notes)
     }
 
-    /// Hands a request to sign to the engine. With a key, this thread waits for the commit, and `completion` also gets
-    /// the id of the request's record.
-    func sign<Asked: SigningRequest & RepeatableRequest>(
-        _ request: Asked, key: IdempotencyKey?, as principal: Principal,
-        completion: @escaping @Sendable (Result<Asked.Output, any Error>, _ id: String?) -> Void
-    ) {
-        guard let key else { return sign(request, as: principal) { completion($0, nil) } }
-        let result = Result { try engine.perform(Idempotent(request, key: key), as: principal) }
-        completion(result.map(\.value), try? result.get().id)
-    }
-
     /// Signs on this thread, and leaves the result to `completion` once its journal entry is durable. No thread waits
-    /// for that, so all that is signed during one commit shares the next.
-    func sign<Asked: SigningRequest>(
-        _ request: Asked, as principal: Principal,
-        completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
+    /// for that, so all that is signed during one commit shares the next. With a key, `id` names the request's record.
+    func sign<Payload>(
+        _ request: EthereumRequest<Payload>, key: IdempotencyKey?, as principal: Principal,
+        completion: @escaping @Sendable (Result<Payload.Signed, any Error>, _ id: String?) -> Void
     ) {
         let tenant = Tenant.current
         do {
             try uncommitted.withLock { try $0.take(1, for: tenant, of: "queue for the journal") }
         } catch {
-            return completion(.failure(error))
+            return completion(.failure(error), nil)
         }
-        engine.submit(request, as: principal) { [uncommitted] result in
+        @Sendable func finish(_ result: Result<Payload.Signed, any Error>, id: String?) {
             uncommitted.withLock { $0.add(-1, for: tenant) }
-            completion(result)
+            completion(result, id)
+        }
+        guard let key else { return engine.submit(request, as: principal) { finish($0, id: nil) } }
+        engine.submit(Idempotent(request, key: key), as: principal) { result in
+            finish(result.map { $0.value }, id: try? result.get().id)
         }
     }
 

@@ -43,6 +43,11 @@ package final class Vault: Sendable {
     /// What was found unsafe in the store's settings when it was opened.
     package var warnings: [Finding] { storage.warnings }
 
+    /// Whether unwrapping a key waits for no device and no other program.
+    package var unwrapsInProcess: Bool {
+        access.current.source?.spec == .software && (try? records.directory.machine())?.keychain.kind == .sqlite
+    }
+
     package var accounts: AccountKeys { AccountKeys(records: records, catalog: catalog, access: access) }
     package var machines: MachineManager { MachineManager(records: records, journal: journal, rewrapper: rewrapper) }
     package var namedKeys: NamedKeyManager { NamedKeyManager(records: records, journal: journal, access: access) }

@@ -1,3 +1,4 @@
+import CofferEncoding
 import CofferSystem
 import CofferTestSupport
 import Testing
@@ -24,6 +25,38 @@ struct ConcurrencyTests {
             // The pool's threads never end, so their number now is the most that there ever were.
             #expect(try (1...32).contains(threadNames().count { $0 == "coffer.async" }))
         #endif
+    }
+
+    @Test(.timeLimit(.minutes(5)))
+    func `a tenant's entry does not wait behind another tenant's backlog`() throws {
+        let bench = try Bench()
+        let journal = bench.wallet.vault.journal
+        let (isHeld, mayGoOn, done) = (Promise<Void>(), Promise<Void>(), Lock(0))
+        let hold = UnderLock { _, _ in
+            isHeld.fulfil(())
+            mayGoOn.wait()
+        }
+        journal.append(AppendRequest([], preconditions: [hold])) { _ in }
+        isHeld.wait()
+        for (client, count) in [("loud", 500), ("quiet", 1)] {
+            for number in 0..<count {
+                let draft = JournalDraft(.journalCheck, by: .client(client), details: ["number": .integer(number)])
+                Tenant(named: client).serve {
+                    journal.append(AppendRequest([draft])) { _ in
+                        done.withLock { $0 += 1 }
+                        done.wakeAll()
+                    }
+                }
+            }
+        }
+        mayGoOn.fulfil(())
+        done.wait { $0 == 501 ? () : nil }
+
+        var entries: [JournalEntry] = []
+        try journal.forEachEntry { if $0.client != nil { entries.append($0) } }
+        #expect(entries.firstIndex { $0.client == "quiet" } == 1)
+        #expect(entries.count { $0.commit == entries[0].commit } == 64)
+        #expect(entries.filter { $0.client == "loud" }.map { $0.content["number"] } == (0..<500).map(JSON.integer))
     }
 
     private func threadNames() throws -> [String] {

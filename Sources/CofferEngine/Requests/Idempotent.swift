@@ -1,4 +1,5 @@
 import CofferEncoding
+import CofferEthereum
 import CofferJournal
 import CofferRecords
 import CofferSecrets
@@ -31,24 +32,54 @@ package struct Idempotent<Asked: RepeatableRequest>: Request {
     }
 
     package func perform(in context: RequestContext) throws -> Recorded<Asked.Output> {
+        do {
+            return try claimingKey(in: context) { try request.perform(claiming: $0, in: context) }
+        } catch {
+            return try firstResult(behind: error, in: context)
+        }
+    }
+
+    /// Runs `work` unless the key is known to be taken.
+    private func claimingKey<Value>(in context: RequestContext, _ work: (KeyClaim) throws -> Value) throws -> Value {
         let claim = KeyClaim(key, by: context.principal, terms: request.terms)
         context.keyClaim = claim
+        try claim.requireFree(in: context.journal)
         do {
+            return try work(claim)
+        } catch let error where !(error is KeyClaim.Answered) {
+            // A duplicate running at the same time may have caused this error, by using up the limit or taking the
+            // name. If it has committed, answer with its result.
             try claim.requireFree(in: context.journal)
-            do {
-                return try request.perform(claiming: claim, in: context)
-            } catch let error where !(error is KeyClaim.Answered) {
-                // A duplicate running at the same time may have caused this error, by using up the limit or taking the
-                // name. If it has committed, answer with its result.
-                try claim.requireFree(in: context.journal)
-                throw error
+            throw error
+        }
+    }
+
+    /// The stored result, if `error` says that the request is a repeat. Any other error is thrown. It waits for no commit.
+    private func firstResult(behind error: any Error, in context: RequestContext) throws -> Recorded<Asked.Output> {
+        guard let first = error as? KeyClaim.Answered else { throw error }
+        // The client may never have received the first answer, so a freeze holds back the repeat too.
+        try context.withSnapshot { try $0.requireNotFrozen() }
+        let kept = try context.vault.result(in: first.entry)
+        return Recorded(id: first.record.id, value: try request.output(kept: kept, in: context))
+    }
+
+    /// As `perform`, but it returns once the commit has begun. If this throws, `completion` is not called.
+    func submit<Payload>(
+        in context: RequestContext, completion: @escaping @Sendable (Result<Recorded<Asked.Output>, any Error>) -> Void
+    ) throws where Asked == EthereumRequest<Payload> {
+        let (engine, principal) = (context.engine, context.principal)
+        do {
+            try claimingKey(in: context) { claim in
+                // The commit checks the claim first, so no error of its own can hide a duplicate.
+                try context.sign(request, claiming: claim, keeping: request.kept) { result in
+                    completion(
+                        result.flatMapError { error in
+                            Result { try firstResult(behind: error, in: RequestContext(engine, for: principal)) }
+                        })
+                }
             }
-        } catch let first as KeyClaim.Answered {
-            // The client may never have received the first answer, so a freeze holds back the repeat too.
-            try context.withSnapshot { try $0.requireNotFrozen() }
-            return Recorded(
-                id: first.record.id, value: try request.output(kept: context.vault.result(in: first.entry), in: context)
-            )
+        } catch {
+            completion(.success(try firstResult(behind: error, in: context)))
         }
     }
 }
@@ -69,12 +100,21 @@ extension RequestContext {
     /// Signs, and commits the entry of the signature together with the key and the result that `encode` gives.
     func sign<Asked: SigningRequest>(
         _ request: Asked, claiming claim: KeyClaim, keeping encode: ([Asked.Signed]) -> [UInt8]
-    )
-        throws -> Recorded<Asked.Output>
-    {
+    ) throws -> Recorded<Asked.Output> {
+        let result = Promise<Result<Recorded<Asked.Output>, any Error>>()
+        try sign(request, claiming: claim, keeping: encode, completion: result.fulfil)
+        return try result.wait().get()
+    }
+
+    @specialized(where Asked == EthereumRequest<EthereumTransaction>)
+    fileprivate func sign<Asked: SigningRequest>(
+        _ request: Asked, claiming claim: KeyClaim, keeping encode: ([Asked.Signed]) -> [UInt8],
+        completion: @escaping @Sendable (Result<Recorded<Asked.Output>, any Error>) -> Void
+    ) throws {
         let writer = ResultWriter(for: claim, by: principal)
-        let signed = try SigningRun(request, in: self).commit(if: [claim], keeping: encode, then: writer).wait().get()
-        return Recorded(id: writer.id, value: request.output(of: signed))
+        try SigningRun(request, in: self).commit(if: [claim], keeping: encode, then: writer) { result in
+            completion(result.map { Recorded(id: writer.id, value: request.output(of: $0)) })
+        }
     }
 
     /// Stores the result of a change that was made in the keychain, such as a new key. The caller must not release the

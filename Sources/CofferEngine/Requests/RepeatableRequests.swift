@@ -19,8 +19,10 @@ extension EthereumRequest: RepeatableRequest {
     }
 
     package func perform(claiming claim: KeyClaim, in context: RequestContext) throws -> Recorded<Payload.Signed> {
-        try context.sign(self, claiming: claim) { Payload.signature(of: $0[0]).bytes }
+        try context.sign(self, claiming: claim, keeping: kept)
     }
+
+    func kept(of signed: [Payload.Signed]) -> [UInt8] { Payload.signature(of: signed[0]).bytes }
 
     package func output(kept: [UInt8], in context: RequestContext) throws -> Payload.Signed {
         let signature = try EthereumSignature(bytes: kept)

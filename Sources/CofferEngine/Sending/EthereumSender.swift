@@ -211,9 +211,11 @@ extension RequestContext {
     ) throws -> Promise<Result<[EthereumSignedTransaction], any Error>> {
         var guards = guards
         if principal.isOperator, replacedRequest != nil { guards.maxFee = guards.maxFee ?? EthereumGuards().maxFee }
-        return try journallingRefusal {
+        let result = Promise<Result<[EthereumSignedTransaction], any Error>>()
+        try journallingRefusal {
             try SigningRun(EthereumRequest(transaction, with: .sender, guards: guards), in: self)
-                .commit(if: preconditions, keeping: { $0[0].bytes }, then: write)
+                .commit(if: preconditions, keeping: { $0[0].bytes }, then: write, completion: result.fulfil)
         }
+        return result
     }
 }

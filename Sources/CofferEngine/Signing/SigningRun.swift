@@ -83,17 +83,14 @@ package struct SigningRun<Signed: Sendable> {
     /// Begins one commit that also keeps what `encode` makes of the results. `write` runs once they are authorized.
     func commit(
         if preconditions: [any AppendPrecondition], keeping encode: ([Signed]) -> [UInt8],
-        then write: any AppendPrecondition
-    ) throws -> Promise<Result<[Signed], any Error>> {
-        let result = Promise<Result<[Signed], any Error>>()
+        then write: any AppendPrecondition, completion: @escaping @Sendable (Result<[Signed], any Error>) -> Void
+    ) throws {
         context.journal.commit(
             try verified().keeping(encode, under: context.vault.resultKey), if: preconditions + [authorization, write],
-            completion: result.fulfil)
-        return result
+            completion: completion)
     }
 
-    /// Begins one commit of all the results, and does not wait for it. This is the service's way for a request with no
-    /// idempotency key. If this throws, `completion` is not called.
+    /// Begins one commit of all the results, and does not wait for it. If this throws, `completion` is not called.
     func commit(completion: @escaping @Sendable (Result<[Signed], any Error>) -> Void) throws {
         context.journal.commit(try verified(), if: [authorization], completion: completion)
     }

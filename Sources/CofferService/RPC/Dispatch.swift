@@ -115,7 +115,7 @@ extension Service {
         do {
             guard let key else { throw unavailable }
             let request = try EarlierSendRequest(withChainID(call.arguments("transaction")[0]), key: key)
-            replies.later([index], in: .keyed, of: workers) { [engine] in
+            replies.later([index], in: .sending, of: workers) { [engine] in
                 do {
                     guard let sent = try engine.perform(request, as: principal) else { throw unavailable }
                     replies.set(index, to: .success(.string(sent.value)), request: sent.id)
@@ -136,7 +136,7 @@ extension Service {
         _ calls: ArraySlice<(index: Int, sign: Work.Signing)>, key: IdempotencyKey?, as principal: Principal,
         replying replies: Replies, follows: Bool
     ) {
-        replies.later(calls.map(\.index), in: key == nil ? .signing : .keyed, of: workers, follows: follows) { [self] in
+        replies.later(calls.map(\.index), in: .signing, of: workers, follows: follows) { [self] in
             let (turn, rest) = (calls.prefix(Self.signaturesInTurn), calls.dropFirst(Self.signaturesInTurn))
             for call in turn {
                 let startsNextTurn = !rest.isEmpty && call.index == turn.last?.index

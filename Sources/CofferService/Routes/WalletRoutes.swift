@@ -94,17 +94,15 @@ extension Service {
         let data = EthereumOpaqueData(try request.fields(["data"]).required("data").hex())
         let address = EthereumAddress(publicKey)
         let isKnown = try engine.perform(AddressOwnerRequest(address), as: request.principal) != nil
-        if isKnown, try request.idempotencyKey() != nil {
-            return try answer(request, with: EthereumRequest(data, with: .address(address))) { .text($0.description) }
-        }
+        let key = try isKnown ? request.idempotencyKey() : nil
         // An unknown key is asked for all the same, so that the journal has the refusal.
-        sign(EthereumRequest(data, with: .address(address)), as: request.principal) {
-            [exchange = request.exchange] result in
+        sign(EthereumRequest(data, with: .address(address)), key: key, as: request.principal) {
+            [exchange = request.exchange] result, id in
             switch result.mapError(CofferError.init) {
-            case .success(let signature): exchange.respond(.text(signature.description))
+            case .success(let signature): exchange.respond(Response.text(signature.description).naming(request: id))
             case .failure(let error):
-                exchange.respond(
-                    .failure(error.code == .refused && error.throttleSeconds == nil && !isKnown ? unknown : error))
+                let isUnknown = error.code == .refused && error.throttleSeconds == nil && !isKnown
+                exchange.respond(Response.failure(isUnknown ? unknown : error).naming(request: error.refusal?.request))
             }
         }
         return nil

@@ -21,20 +21,21 @@ enum Lane: Int, WorkLane {
     case oversight
     /// Freezes, revokes and approves, which must not wait behind any client's work or any reader's.
     case control
-    /// Signs under an idempotency key, and waits for the commit.
-    case keyed
     /// Signs people in. Anyone can ask for that, so it shares its threads with nothing else.
     case signIn
 
     static let queueLimit: Int = 4096
 
-    var width: Int {
+    /// Work that never waits gets one thread for each core. More would only take the cores from the journal's thread and
+    /// the server's, and requests would then queue there, where they have already been paid for.
+    func width(signsInProcess: Bool) -> Int {
         switch self {
-        case .signing, .intake: min(2 * Parallel.cores, 32)
+        case .signing: signsInProcess ? Parallel.cores : min(4 * Parallel.cores, 32)
+        case .intake: signsInProcess ? Parallel.cores : min(2 * Parallel.cores, 32)
         case .bulk: 1
         case .listing, .oversight, .control, .signIn: 2
         case .wallet: 4
-        case .node, .keyed: 32
+        case .node: 32
         case .sending: 128
         }
     }

@@ -7,6 +7,9 @@ package struct FairQueue<Element> {
 
     package init() {}
 
+    /// How many tenants have elements.
+    package var tenantCount: Int { turns.count }
+
     package mutating func append(_ element: Element, for tenant: Tenant) {
         if queues[tenant] == nil { turns.append(tenant) }
         queues[tenant, default: Queue()].append(element)

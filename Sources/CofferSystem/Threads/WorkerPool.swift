@@ -4,8 +4,6 @@ import CofferEncoding
 package protocol WorkLane: CaseIterable, RawRepresentable<Int>, Sendable {
     /// How many jobs may wait in one lane.
     static var queueLimit: Int { get }
-    /// How many of one tenant's jobs run at once. The lane has half as many threads again, which are left for others.
-    var width: Int { get }
 }
 
 /// Threads that are started when needed. Tenants take turns in each lane, and each has a `Quota` of its threads and of
@@ -19,7 +17,7 @@ package final class WorkerPool<Lane: WorkLane>: Sendable {
     private struct State {
         var queues: [FairQueue<Job>] = Lane.allCases.map { _ in FairQueue() }
         var places: [Quota] = Lane.allCases.map { _ in Quota(capacity: Lane.queueLimit) }
-        var threads: [Quota] = Lane.allCases.map { Quota(share: $0.width) }
+        var threads: [Quota]
         /// The thread that slept last is woken first, since its caches are warm.
         var sleepers: [Promise<Void>] = []
         var threadCount: Int = 0
@@ -35,10 +33,12 @@ package final class WorkerPool<Lane: WorkLane>: Sendable {
     }
 
     private let name: String
-    private let state: Lock<State> = Lock(State())
+    private let state: Lock<State>
 
-    package init(named name: String) {
+    /// `width` is how many of one tenant's jobs a lane runs at once. It has half as many threads again, for others.
+    package init(named name: String, width: (Lane) -> Int) {
         self.name = name
+        state = Lock(State(threads: Lane.allCases.map { Quota(share: width($0)) }))
     }
 
     /// Queues a job, or throws if too many wait already or no thread can run it.
@@ -101,10 +101,8 @@ private enum AsyncLane: Int, WorkLane {
     case calls
 
     static let queueLimit: Int = Quota.unlimited
-    static let pool: WorkerPool<AsyncLane> = WorkerPool(named: "coffer.async")
-
-    /// More than the cores, since most of these threads wait for a commit, and those that wait together share one.
-    var width: Int { 32 }
+    /// It is wider than the cores, since most of its threads wait for a commit, and those that wait together share one.
+    static let pool: WorkerPool<AsyncLane> = WorkerPool(named: "coffer.async") { _ in 32 }
 }
 
 /// Runs blocking work away from Swift's cooperative pool, which must never wait for a device or a person.
