@@ -13,8 +13,8 @@ package enum Decision: Sendable {
 package struct Grant: Sendable {
     /// The rule's place in the policy.
     package let rule: Int
-    /// What the request counts against the `above` of the rule's `approval`.
-    package let stake: UInt256
+    /// What is paid, in the rule's asset and without the fee.
+    package let amount: UInt256
     package let payments: [(to: Destination, amount: UInt256)]
     package let costs: [(measure: Measure, amount: UInt256)]
 }
@@ -64,7 +64,7 @@ extension Policy {
             guard case .success(nil) = Result(catching: { try condition.mismatch(of: action) }) else { return nil }
         }
         let costs = rule.costs(of: action).filter { [.amount, .fee].contains($0.measure) }
-        return Grant(rule: place, stake: rule.stake(of: action), payments: action.payments, costs: costs)
+        return Grant(rule: place, amount: .zero, payments: action.payments, costs: costs)
     }
 
     /// Whether a rule names both a client and a key.
@@ -108,8 +108,7 @@ extension Policy {
             guard rule.takes(kind), rule.names(request) else { continue }
             let action = Action(intent, as: rule.kind, book: book)
             guard try rule.conditions.allSatisfy({ try $0.mismatch(of: action) == nil }) else { continue }
-            return Grant(
-                rule: place, stake: rule.stake(of: action), payments: action.payments, costs: rule.costs(of: action))
+            return Grant(rule: place, amount: action.amount, payments: action.payments, costs: rule.costs(of: action))
         }
         return nil
     }
@@ -177,15 +176,6 @@ extension Policy.Rule {
 
     fileprivate func names(_ request: Policy.Request) -> Bool {
         names(client: request.client) && request.keys.allSatisfy { names(key: $0.name, version: $0.version) }
-    }
-
-    /// What is paid, in the rule's asset. A greater fee counts in its place unless fees have a limit of their own, or a
-    /// client could burn the rule's whole `limit` in payments of nothing that nobody approves.
-    fileprivate func stake(of action: Action) -> UInt256 {
-        guard approval != nil, kind != .ethereumToken, !limits.contains(where: { $0.measure == .fee }) else {
-            return action.amount
-        }
-        return max(action.amount, action.intent.fee?.amount ?? .zero)
     }
 
     fileprivate func costs(of action: Action) -> [(measure: Measure, amount: UInt256)] {

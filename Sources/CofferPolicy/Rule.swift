@@ -41,7 +41,14 @@ extension Policy {
                 limits += try Limit.list(in: feeLimit, of: .fee, in: terms.coin)
             }
             limits += content?.filters.flatMap(\.limits) ?? []
-            if let budget = approval?.budget { limits.append(budget) }
+            guard let budget = approval?.budget else { return }
+            limits.append(budget)
+            // The budget counts no fee. Without this, a client could burn the whole `limit` as fees that nobody approves.
+            if kind != .ethereumToken, fields["feeLimit"]?.value != "none",
+                !limits.contains(where: { $0.measure == .fee && $0.partition == nil })
+            {
+                limits.append(Limit(measure: .fee, cap: budget.cap, window: budget.window, asset: budget.asset))
+            }
         }
 
         /// Whether two rules are written alike.

@@ -106,7 +106,7 @@ extension PendingCharge {
     /// The rules under which the request needs approval, whatever was paid before. A Safe's calls count together.
     var rulesOverAllowance: [Policy.Rule] {
         guard !isApproved, grants.contains(where: { $0.rule.rule.approval != nil }) else { return [] }
-        let totals = Dictionary(grants.map { ($0.grant.rule, $0.grant.stake) }) { $0.saturating(adding: $1) }
+        let totals = Dictionary(grants.map { ($0.grant.rule, $0.grant.amount) }) { $0.saturating(adding: $1) }
         return grants.filter { $0.rule.rule.approval?.isNeeded(for: totals[$0.grant.rule] ?? .max) == true }.map(
             \.rule.rule)
     }

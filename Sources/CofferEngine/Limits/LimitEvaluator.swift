@@ -138,7 +138,7 @@ struct LimitEvaluator {
         for (rule, grant) in grants where rule.isCharged {
             var costs = grant.costs
             if !request.isApproved, rule.budgets.contains(where: { $0.limit.measure == .unapproved }) {
-                costs.append((.unapproved, grant.stake))
+                costs.append((.unapproved, grant.amount))
             }
             for (measure, cost) in costs {
                 let budgets = rule.budgets.filter { $0.limit.measure == measure && $0.limit.partition == nil }

@@ -194,26 +194,38 @@ def test_a_payment_cut_into_pieces_uses_up_the_budget(wallet, app, ann, rules):
     assert [each["remaining"] for each in wallet.json("policy", "usage") if each["measure"] == "unapproved"] == ["0"]
 
 
-def burn(ether, nonce):
+def burn(ether, **changes):
     """A payment of nothing, with a greatest fee of so much."""
     price = int(ether * ETHER) // 25_000
-    return payment(0, nonce=nonce, gas=25_000, maxFeePerGas=price, maxPriorityFeePerGas=price)
+    return payment(0, gas=25_000, maxFeePerGas=price, maxPriorityFeePerGas=price, **changes)
 
 
-def test_fees_cannot_be_burnt_past_what_needs_no_approval(app, ann, rules):
-    rules(payouts(approval=ONE | {"above": "0.25 ether"}))
-    assert_signed(app, burn(0.25, nonce=0))
-    held(app, burn(0.5, nonce=1))
-    rules(payouts(approval=ONE | {"above": {"amount": "1 ether", "per": "24h"}}))
-    for nonce in (2, 3):
+BUDGET = ONE | {"above": {"amount": "1 ether", "per": "24h"}}
+
+
+@pytest.mark.parametrize("terms", [{}, {"feeLimit": {"amount": "5 ether", "per": "24h", "by": "client"}}])
+def test_a_budget_is_also_the_limit_on_fees(app, ann, rules, terms):
+    rules(payouts(approval=BUDGET, **terms))
+    for nonce in (0, 1):
         assert_signed(app, burn(0.5, nonce=nonce))
-    held(app, burn(0.5, nonce=4))
+    for way in (burn(0.5, nonce=2), burn(0.75, nonce=1), burn(0.75, nonce=1, to=ADDRESS)):
+        refusal = answer(app, way)["error"]
+        assert refusal["data"]["reason"] == "limit" and '"feeLimit" of 1 ether per' in refusal["message"]
 
 
-def test_fees_with_a_limit_of_their_own_need_no_approval(app, ann, rules):
-    rules(payouts(approval=ONE | {"above": "0.25 ether"}, feeLimit={"amount": "0.5 ether", "per": "24h"}))
-    assert_signed(app, burn(0.5, nonce=0))
-    assert answer(app, burn(0.5, nonce=1))["error"]["data"]["reason"] == "limit"
+@pytest.mark.parametrize("limit", ["none", {"amount": "2 ether", "per": "24h"}])
+def test_a_fee_limit_takes_the_budgets_place(app, ann, rules, limit):
+    rules(payouts(approval=BUDGET, feeLimit=limit))
+    for nonce in range(4):
+        assert_signed(app, burn(0.5, nonce=nonce))
+
+
+def test_an_approved_payment_can_be_cancelled_when_the_budget_is_used_up(app, ann, rules):
+    rules(payouts(approval=BUDGET))
+    assert_signed(app, payment(1, nonce=0))
+    approve(held(app, payment(2)), ann)
+    assert_signed(app, payment(2, nonce=1))
+    assert_signed(app, payment(0, nonce=1, to=ADDRESS, maxFeePerGas=40 * GWEI))
 
 
 def test_requests_at_once_share_one_budget_and_one_approval(server, token, app, ann, rules):
