@@ -66,7 +66,7 @@ package final class Engine: RequestEngine {
     @specialized(where Payload == EthereumTransaction)
     package func submit<Payload>(
         _ request: Idempotent<EthereumRequest<Payload>>, as principal: Principal,
-        completion: @escaping @Sendable (Result<Recorded<Payload.Signed>, any Error>) -> Void
+        completion: @escaping @Sendable (Result<Recorded<Payload.Signed>?, any Error>) -> Void
     ) {
         begin(as: principal, orFail: { completion(.failure($0)) }) {
             try request.submit(in: $0, completion: completion)

@@ -34,10 +34,11 @@ package protocol RequestEngine: Sendable {
         _ request: Asked, as principal: Principal,
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void)
 
-    /// As `submit(_:as:completion:)`, at most once for its idempotency key. Only a repeat waits for a commit.
+    /// As `submit(_:as:completion:)`, under an idempotency key. If the key has been used, `completion` gets nil, and
+    /// the caller must `perform` the request on a thread that may wait.
     func submit<Payload>(
         _ request: Idempotent<EthereumRequest<Payload>>, as principal: Principal,
-        completion: @escaping @Sendable (Result<Recorded<Payload.Signed>, any Error>) -> Void)
+        completion: @escaping @Sendable (Result<Recorded<Payload.Signed>?, any Error>) -> Void)
 
     /// Uses a component as a request would, and throws what a request would meet. No key is unwrapped.
     func check(_ component: Component) throws

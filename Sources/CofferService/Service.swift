@@ -120,8 +120,20 @@ final class Service: RequestHandler {
             completion(result, id)
         }
         guard let key else { return engine.submit(request, as: principal) { finish($0, id: nil) } }
-        engine.submit(Idempotent(request, key: key), as: principal) { result in
+        let once = Idempotent(request, key: key)
+        @Sendable func answerRepeat() {
+            let result = Result { try engine.perform(once, as: principal) }
             finish(result.map { $0.value }, id: try? result.get().id)
+        }
+        engine.submit(once, as: principal) { [workers] result in
+            do {
+                guard let first = try result.get() else {
+                    return try workers.submit(to: .repeats, for: tenant) { answerRepeat() }
+                }
+                finish(.success(first.value), id: first.id)
+            } catch {
+                finish(.failure(error), id: nil)
+            }
         }
     }
 

@@ -17,7 +17,7 @@ package enum JSON: Equatable, Sendable {
             self.value = value
         }
 
-        /// Most names differ in length, which is far cheaper to see than what `==` sees.
+        /// It compares lengths first, which is far cheaper than comparing strings.
         package func isNamed(_ other: String) -> Bool { name.utf8.count == other.utf8.count && name == other }
     }
 

@@ -32,54 +32,45 @@ package struct Idempotent<Asked: RepeatableRequest>: Request {
     }
 
     package func perform(in context: RequestContext) throws -> Recorded<Asked.Output> {
-        do {
-            return try claimingKey(in: context) { try request.perform(claiming: $0, in: context) }
-        } catch {
-            return try firstResult(behind: error, in: context)
-        }
-    }
-
-    /// Runs `work` unless the key is known to be taken.
-    private func claimingKey<Value>(in context: RequestContext, _ work: (KeyClaim) throws -> Value) throws -> Value {
         let claim = KeyClaim(key, by: context.principal, terms: request.terms)
         context.keyClaim = claim
-        try claim.requireFree(in: context.journal)
         do {
-            return try work(claim)
-        } catch let error where !(error is KeyClaim.Answered) {
-            // A duplicate running at the same time may have caused this error, by using up the limit or taking the
-            // name. If it has committed, answer with its result.
             try claim.requireFree(in: context.journal)
-            throw error
+            do {
+                return try request.perform(claiming: claim, in: context)
+            } catch let error where !(error is KeyClaim.Answered) {
+                // A duplicate running at the same time may have caused this error, by using up the limit or taking the
+                // name. If it has committed, answer with its result.
+                try claim.requireFree(in: context.journal)
+                throw error
+            }
+        } catch let first as KeyClaim.Answered {
+            // The client may never have received the first answer, so a freeze holds back the repeat too.
+            try context.withSnapshot { try $0.requireNotFrozen() }
+            return Recorded(
+                id: first.record.id, value: try request.output(kept: context.vault.result(in: first.entry), in: context)
+            )
         }
     }
 
-    /// The stored result, if `error` says that the request is a repeat. Any other error is thrown. It waits for no commit.
-    private func firstResult(behind error: any Error, in context: RequestContext) throws -> Recorded<Asked.Output> {
-        guard let first = error as? KeyClaim.Answered else { throw error }
-        // The client may never have received the first answer, so a freeze holds back the repeat too.
-        try context.withSnapshot { try $0.requireNotFrozen() }
-        let kept = try context.vault.result(in: first.entry)
-        return Recorded(id: first.record.id, value: try request.output(kept: kept, in: context))
-    }
-
-    /// As `perform`, but it returns once the commit has begun. If this throws, `completion` is not called.
+    /// Signs under a key that is new, and returns once the commit has begun. `completion` gets nil if the key has been
+    /// used, since only `perform` answers a repeat. If this throws, `completion` is not called.
     func submit<Payload>(
-        in context: RequestContext, completion: @escaping @Sendable (Result<Recorded<Asked.Output>, any Error>) -> Void
+        in context: RequestContext, completion: @escaping @Sendable (Result<Recorded<Asked.Output>?, any Error>) -> Void
     ) throws where Asked == EthereumRequest<Payload> {
-        let (engine, principal) = (context.engine, context.principal)
+        let claim = KeyClaim(key, by: context.principal, terms: request.terms)
+        context.keyClaim = claim
+        let isUsed = { try context.journal.reader.newestEntry(tagged: claim.tag) != nil }
+        if try isUsed() { return completion(.success(nil)) }
         do {
-            try claimingKey(in: context) { claim in
-                // The commit checks the claim first, so no error of its own can hide a duplicate.
-                try context.sign(request, claiming: claim, keeping: request.kept) { result in
-                    completion(
-                        result.flatMapError { error in
-                            Result { try firstResult(behind: error, in: RequestContext(engine, for: principal)) }
-                        })
-                }
+            // The commit checks the claim first, so none of its other errors can be a duplicate's doing.
+            try context.sign(request, claiming: claim, keeping: request.kept) { result in
+                if case .failure(is KeyClaim.Answered) = result { return completion(.success(nil)) }
+                completion(result.map { $0 })
             }
         } catch {
-            completion(.success(try firstResult(behind: error, in: context)))
+            guard try error is KeyClaim.Answered || isUsed() else { throw error }
+            completion(.success(nil))
         }
     }
 }

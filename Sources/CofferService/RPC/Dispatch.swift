@@ -115,7 +115,7 @@ extension Service {
         do {
             guard let key else { throw unavailable }
             let request = try EarlierSendRequest(withChainID(call.arguments("transaction")[0]), key: key)
-            replies.later([index], in: .sending, of: workers) { [engine] in
+            replies.later([index], in: .repeats, of: workers) { [engine] in
                 do {
                     guard let sent = try engine.perform(request, as: principal) else { throw unavailable }
                     replies.set(index, to: .success(.string(sent.value)), request: sent.id)

@@ -21,13 +21,15 @@ enum Lane: Int, WorkLane {
     case oversight
     /// Freezes, revokes and approves, which must not wait behind any client's work or any reader's.
     case control
+    /// Answers requests whose idempotency key has been used, which waits for a commit.
+    case repeats
     /// Signs people in. Anyone can ask for that, so it shares its threads with nothing else.
     case signIn
 
     static let queueLimit: Int = 4096
 
-    /// Work that never waits gets one thread for each core. More would only take the cores from the journal's thread and
-    /// the server's, and requests would then queue there, where they have already been paid for.
+    /// Work that needs only the processor gets one thread for each core. More would take processor time from the
+    /// journal's thread and the server's, so signed requests would pile up waiting for a commit.
     func width(signsInProcess: Bool) -> Int {
         switch self {
         case .signing: signsInProcess ? Parallel.cores : min(4 * Parallel.cores, 32)
@@ -35,7 +37,7 @@ enum Lane: Int, WorkLane {
         case .bulk: 1
         case .listing, .oversight, .control, .signIn: 2
         case .wallet: 4
-        case .node: 32
+        case .node, .repeats: 32
         case .sending: 128
         }
     }

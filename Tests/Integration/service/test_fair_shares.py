@@ -2,6 +2,7 @@
 
 import collections
 import json
+import os
 import select
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,7 @@ from support.ethereum import ADDRESS, KEY, signed_by_peer, transfer
 from support.node import Endpoint
 from support.people import payouts, person
 from support.resources import confined
-from support.server import Reply, call, eventually, grant
+from support.server import Reply, call, eventually, grant, journal_held
 
 MIB = 1 << 20
 SIGN = call("eth_signTransaction", transfer(value=1) | {"from": ADDRESS})
@@ -183,7 +184,6 @@ def test_clients_take_turns_at_a_tpm_however_many_calls_each_has_waiting(tpm, ma
     wallet = make_wallet("--enclave", tpm.spec)
     tenants = Tenants(wallet)
     server = serve(wallet, "--timeout", 300)
-    # Calls under a key and calls without one wait in different lanes, and then all for the one device.
     for number in range(40):
         post(server, tenants.loud, [SIGN] * 200, *([f"Idempotency-Key: {number}"] if number % 5 else []))
     eventually(lambda: len(wallet.json("journal", "list", "--client", "loud")) > 40)
@@ -193,6 +193,30 @@ def test_clients_take_turns_at_a_tpm_however_many_calls_each_has_waiting(tpm, ma
     places = [place for place, client in enumerate(order) if client == "quiet"]
     # First come, first served would put over 30 of the loud client's calls before each of the quiet one's.
     assert 20 < places[19] - places[0] < 5 * 20
+
+
+def test_on_one_core_repeats_that_wait_for_a_commit_leave_the_signing_lane_free(wallet, tenants, serve):
+    core = min(os.sched_getaffinity(0))
+    server = serve(wallet, "--timeout", 300, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    first = Reply.next_on(post(server, tenants.loud, SIGN, "Idempotency-Key: a")).json["result"]
+    with journal_held(wallet):
+        repeats = [post(server, tenants.loud, SIGN, "Idempotency-Key: a") for _ in range(40)]
+        metrics = server.client(tenants.quiet)
+        eventually(lambda: 'coffer_waiting_jobs{lane="repeats"} 8\n' in metrics.get("/metrics").text)
+        assert 'coffer_waiting_jobs{lane="signing"} 0\n' in metrics.get("/metrics").text
+    assert {Reply.next_on(each).json["result"] for each in repeats} == {first} == {signed_by_peer(transfer())}
+
+
+def test_duplicates_of_a_client_that_is_revoked_meanwhile_are_plainly_refused(wallet, tenants, serve):
+    server = serve(wallet, "--timeout", 300)
+    with journal_held(wallet):
+        copies = [post(server, tenants.loud, [SIGN] * 16, "Idempotency-Key: a") for _ in range(150)]
+    select.select(copies, [], [])
+    wallet.run("client", "revoke", "loud")
+    replies = [Reply.next_on(each) for each in copies]
+    calls = [each for reply in replies if reply.status == 200 for each in reply.json]
+    assert set(codes(calls)) <= {None, -32003, -32005}
+    assert len(wallet.json("journal", "list", "--outcome", "signed")) <= 16
 
 
 def test_a_client_cannot_take_every_connection(wallet, tenants, serve):
