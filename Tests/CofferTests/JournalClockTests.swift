@@ -7,8 +7,8 @@ struct JournalClockTests {
     @Test func `the thousandth reading of the clock takes no more stack than the first`() {
         let (clock, places) = (JournalClock(), Lock<Set<UInt>>([]))
         clock.follow {
-            var local = 0
-            let place = withUnsafeMutablePointer(to: &local) { UInt(bitPattern: $0) }
+            // A plain variable will not do, since AddressSanitizer moves those off the stack.
+            let place = withUnsafeTemporaryAllocation(of: Int.self, capacity: 1) { UInt(bitPattern: $0.baseAddress) }
             places.withLock { _ = $0.insert(place) }
             return SystemClocks.now()
         }

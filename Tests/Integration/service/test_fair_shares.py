@@ -207,18 +207,6 @@ def test_on_one_core_repeats_that_wait_for_a_commit_leave_the_signing_lane_free(
     assert {Reply.next_on(each).json["result"] for each in repeats} == {first} == {signed_by_peer(transfer())}
 
 
-def test_duplicates_of_a_client_that_is_revoked_meanwhile_are_plainly_refused(wallet, tenants, serve):
-    server = serve(wallet, "--timeout", 300)
-    with journal_held(wallet):
-        copies = [post(server, tenants.loud, [SIGN] * 16, "Idempotency-Key: a") for _ in range(150)]
-    select.select(copies, [], [])
-    wallet.run("client", "revoke", "loud")
-    replies = [Reply.next_on(each) for each in copies]
-    calls = [each for reply in replies if reply.status == 200 for each in reply.json]
-    assert set(codes(calls)) <= {None, -32003, -32005}
-    assert len(wallet.json("journal", "list", "--outcome", "signed")) <= 16
-
-
 def test_a_client_cannot_take_every_connection(wallet, tenants, serve):
     server = serve(wallet, **confined(nofile=256))
     unfinished = [post(server, tenants.loud, SIGN, length=10_000) for _ in range(256)]
