@@ -1,18 +1,19 @@
 import CofferSystem
+import Foundation
 import Testing
 
 @testable import CofferJournal
 
 struct JournalClockTests {
     @Test func `the thousandth reading of the clock takes no more stack than the first`() {
-        let (clock, places) = (JournalClock(), Lock<Set<UInt>>([]))
+        let (clock, depths) = (JournalClock(), Lock<Set<Int>>([]))
         clock.follow {
-            // A plain variable will not do, since AddressSanitizer moves those off the stack.
-            let place = withUnsafeTemporaryAllocation(of: Int.self, capacity: 1) { UInt(bitPattern: $0.baseAddress) }
-            places.withLock { _ = $0.insert(place) }
+            // It counts frames, since under AddressSanitizer a variable's address says nothing of the stack's depth.
+            let depth = Thread.callStackReturnAddresses.count
+            depths.withLock { _ = $0.insert(depth) }
             return SystemClocks.now()
         }
         for _ in 0..<1000 { _ = clock.read(after: JournalTip(), pinned: nil) { nil } }
-        #expect(places.withLock { $0.count } == 1)
+        #expect(depths.withLock { $0.count } == 1)
     }
 }
