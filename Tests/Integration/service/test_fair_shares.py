@@ -1,9 +1,11 @@
 """One client takes all that it can get of each thing in turn, and another client and a user are still served."""
 
 import collections
+import itertools
 import json
 import os
 import select
+import statistics
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
@@ -191,8 +193,9 @@ def test_clients_take_turns_at_a_tpm_however_many_calls_each_has_waiting(tpm, ma
     tenants.assert_others_are_served(server)
     order = [entry["client"] for entry in wallet.json("journal", "list", "--outcome", "signed")]
     places = [place for place, client in enumerate(order) if client == "quiet"]
-    # First come, first served would put over 30 of the loud client's calls before each of the quiet one's.
-    assert 20 < places[19] - places[0] < 5 * 20
+    # First come, first served would put a call of each of the loud client's threads, on two cores eight, between two
+    # of the quiet one's. A few gaps are longer, where the quiet client had no call at the device.
+    assert 2 <= statistics.median(later - earlier for earlier, later in itertools.pairwise(places)) <= 5
 
 
 def test_on_one_core_repeats_that_wait_for_a_commit_leave_the_signing_lane_free(wallet, tenants, serve):
