@@ -80,7 +80,7 @@ struct SendingTests {
         let calls = (0..<2).map { _ in
             EthereumSend(draft, key: nil, as: .operator, through: sender, isWanted: { true }, answer: { _, _ in })
         }
-        defer { calls[0].close(wasDelivered: true) }
+        defer { for call in calls { call.close(wasDelivered: true) } }
         calls[0].prepare()
         calls[0].commit()
         let record = try #require(try wallet.engine.outbox.records().first)
