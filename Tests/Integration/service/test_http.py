@@ -7,6 +7,7 @@ import resource
 import select
 import struct
 import subprocess
+from pathlib import Path
 
 from support.ethereum import ADDRESS, signed_by_peer, transfer
 from support.server import Reply, call, eventually
@@ -79,10 +80,18 @@ def test_large_bodies_share_a_bounded_memory_as_they_arrive_and_leave_room_for_s
     eventually(lambda: status() == 400)
 
 
+def has_been_read(connection):
+    """Whether the kernel holds no byte for either end of a connection."""
+    ends = {f"{port:04X}" for _, port in (connection.getsockname(), connection.getpeername())}
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    return [row[4] for row in rows if {row[1][-4:], row[2][-4:]} == ends] == ["00000000:00000000"] * 2
+
+
 def test_with_no_memory_left_a_batch_is_turned_down_before_it_is_signed_or_not_at_all(server, app, wallet, token):
     # A client may hold two thirds of 128 MiB, and each request 16 KiB besides, so these leave it 2 KiB.
-    for _ in range(2):
-        upload(server, token, 65 * MIB, 128 * MIB // 3 + 15 * 1024)
+    uploads = [upload(server, token, 65 * MIB, 128 * MIB // 3 + 15 * 1024) for _ in range(2)]
+    # A batch that came before their last bytes would take the room for those.
+    eventually(lambda: all(map(has_been_read, uploads)))
     eventually(lambda: app.post("/", [call("eth_chainId")] * 40).status == 429)
     assert app.post("/geth", [SIGN] * 40).status == 429
     assert wallet.json("journal", "list", "--client", "app") == []
