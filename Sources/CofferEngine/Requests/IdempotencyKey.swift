@@ -32,7 +32,13 @@ package struct IdempotencyKey: Hashable, Sendable {
 
     /// Leads to the newest entry in which a principal used this key.
     func tag(for principal: Principal) -> JournalTag {
-        TagSpace.idempotencyKey.tag(hashing: [principal.client ?? "", text, String(position)])
+        Self.tag(of: text, hashing: ["use", principal.client ?? "", String(position)])
+    }
+
+    /// One of the tags of the key `text`. They all begin alike, so a commit writes them to one page of the index.
+    static func tag(of text: String, hashing words: [String]) -> JournalTag {
+        let space = TagSpace.idempotencyKey
+        return Array(space.tag(hashing: [text]).prefix(5)) + space.tag(hashing: words + [text]).dropFirst()
     }
 
     /// Reads the `Idempotency-Key` header. Stripe's clients send the key bare, and the IETF's draft puts it in quotes.

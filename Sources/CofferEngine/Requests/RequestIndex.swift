@@ -43,14 +43,12 @@ enum RequestIndex {
     case hash(String)
 
     var prefix: JournalTag {
-        let words =
-            switch self {
-            case .all(let client): ["all", client ?? ""]
-            case .state(let state, let client): ["state", client ?? "", state.rawValue]
-            case .idempotencyKey(let key, let client): ["key", client ?? "", key]
-            case .hash(let hash): ["hash", hash]
-            }
-        return TagSpace.requestList.tag(hashing: words)
+        switch self {
+        case .all(let client): TagSpace.requestList.tag(hashing: ["all", client ?? ""])
+        case .state(let state, let client): TagSpace.requestList.tag(hashing: ["state", client ?? "", state.rawValue])
+        case .idempotencyKey(let key, let client): IdempotencyKey.tag(of: key, hashing: ["list", client ?? ""])
+        case .hash(let hash): TagSpace.requestList.tag(hashing: ["hash", hash])
+        }
     }
 
     func tag(at sequence: Int) -> JournalTag { prefix + UInt64(sequence).bigEndianBytes }

@@ -35,7 +35,7 @@ public enum RequestState: String, Sendable, CaseIterable {
 
 /// What the wallet remembers of a request that has an idempotency key, sends a transaction, or needs approval.
 public struct RequestRecord: Sendable {
-    /// 32 random hex digits.
+    /// 32 hex digits.
     public package(set) var id: String
     /// How far it has got.
     public package(set) var state: RequestState
@@ -70,8 +70,10 @@ public struct RequestRecord: Sendable {
         (id, self.state, client, self.key) = (Self.newID(), state, principal.client, key)
     }
 
-    package static func newID() -> String {
-        (0..<2).flatMap { _ in UInt64.random(in: .min ... .max).bigEndianBytes }.hex
+    /// Six bytes of the time, and ten random ones. The time puts new records side by side in the journal's index.
+    private static func newID() -> String {
+        let id = UInt128(truncatingIfNeeded: WallClock.milliseconds) << 80 | UInt128.random(in: 0..<1 << 80)
+        return withUnsafeBytes(of: id.bigEndian) { Hex.encode($0) }
     }
 
     /// The principal that made the request. A speed-up or a cancellation is judged by that principal's rules.

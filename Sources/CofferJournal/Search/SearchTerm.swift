@@ -6,6 +6,9 @@ import CofferStorage
 /// The index holds one tag for each term in each block of entries. So a term that most entries have costs a commit
 /// almost nothing, and a search reads only the blocks that have all its terms. A term is a short hash, and two values
 /// that share one only make a search read more.
+///
+/// Values that begin alike have terms that sort together. So ids that count up, or that begin with the time, are
+/// written to a few pages of the index, and not to a page each.
 struct SearchTerm: Hashable, Sendable {
     /// The members of an entry that are indexed.
     enum Field: String {
@@ -32,12 +35,22 @@ struct SearchTerm: Hashable, Sendable {
     /// How many entries share their tags. It is part of the stored format.
     static let blockSize: Int = 64
 
+    /// How many bytes of a value decide where its term sorts. This too is part of the stored format.
+    private static let stemLength: Int = 10
+
+    /// Three bytes of the hash of the value's stem, and then five of the hash of the whole value.
     private let digest: UInt64
 
     init(_ field: Field, _ text: String) {
         // This is FNV-1a.
-        func add(to digest: inout UInt64, byte: UInt8) { digest = (digest ^ UInt64(byte)) &* 0x100_0000_01B3 }
-        digest = field.reduceNormalized(text, into: field.rawValue.utf8.reduce(into: 0xCBF2_9CE4_8422_2325, add), add)
+        func add(to hash: inout UInt64, byte: UInt8) { hash = (hash ^ UInt64(byte)) &* 0x100_0000_01B3 }
+        let name = field.rawValue.utf8.reduce(into: 0xCBF2_9CE4_8422_2325, add)
+        let hashes = field.reduceNormalized(text, into: (stem: name, whole: name, count: 0)) { hashes, byte in
+            add(to: &hashes.whole, byte: byte)
+            hashes.count += 1
+            if hashes.count <= Self.stemLength { hashes.stem = hashes.whole }
+        }
+        digest = hashes.stem << 40 | hashes.whole & 0xFF_FFFF_FFFF
     }
 
     static func all(in members: [JSON.Member]) -> [SearchTerm] {
