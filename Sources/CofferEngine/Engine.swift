@@ -101,7 +101,7 @@ package final class Engine: RequestEngine {
         defer { context.signer.close() }
         let key = try context.journallingRefusal {
             try context.withSnapshot { snapshot in
-                try RequestSubject(.sign).refusing(principal) {
+                try RequestOperation(.sign).refusing(principal) {
                     try vault.catalog.record(of: reference, in: snapshot).key
                 }
             }

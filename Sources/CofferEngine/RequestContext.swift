@@ -51,7 +51,7 @@ package final class RequestContext {
         let first = try (hasReadManifest ? records.lastSnapshot : nil) ?? records.snapshot(noOlderThan: 0)
         hasReadManifest = false
         return try records.withSnapshot(from: first) { snapshot in
-            try body(RequestSubject(.sign).refusing(principal) { try snapshot.seen(by: principal) })
+            try body(RequestOperation(.sign).refusing(principal) { try snapshot.seen(by: principal) })
         }
     }
 }

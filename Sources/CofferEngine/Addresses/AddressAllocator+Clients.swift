@@ -26,7 +26,7 @@ extension AddressAllocator {
             }
         }
         guard !principal.isOperator else { return try allowed() }
-        return try RequestSubject.refusing(RequestSubject(.deriveAddresses, key: asked), principal, allowed)
+        return try RequestOperation.refusing(RequestOperation(.deriveAddresses, key: asked), principal, allowed)
     }
 
     /// Runs `record`. A client's request is first held within its reach, and is journalled.

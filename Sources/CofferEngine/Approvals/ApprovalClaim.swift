@@ -30,17 +30,17 @@ struct ApprovalClaim: Sendable {
     let fingerprint: String
     let fee: UInt256?
     private let payload: RequestPayload
-    private let subject: RequestSubject
+    private let operation: RequestOperation
     private let principal: Principal
     private let owner: String
     private let wallet: String
     private let idempotencyKey: String?
 
     init(
-        of payload: RequestPayload, fee: UInt256? = nil, about subject: RequestSubject, by principal: Principal,
+        of payload: RequestPayload, fee: UInt256? = nil, about operation: RequestOperation, by principal: Principal,
         wallet: String, idempotencyKey: String? = nil
     ) {
-        (self.payload, self.fee, self.subject, self.principal) = (payload, fee, subject, principal)
+        (self.payload, self.fee, self.operation, self.principal) = (payload, fee, operation, principal)
         (self.wallet, self.idempotencyKey) = (wallet, idempotencyKey)
         owner = principal.requestOwner
         fingerprint = SHA256.hash(Array(owner.utf8) + [0] + payload.fingerprint.bytes).description
@@ -69,7 +69,7 @@ struct ApprovalClaim: Sendable {
 
     /// The refusal of a request that is not ready. Its entry opens a request, unless `found` is one.
     func refusal(for demand: Demand, found: OpenRequest?, in commit: JournalCommit) throws -> any Error {
-        var request = try found ?? subject.refusing(principal) { try newRequest(for: demand, in: commit) }
+        var request = try found ?? operation.refusing(principal) { try newRequest(for: demand, in: commit) }
         let (id, manifest) = (request.record.id, try commit.snapshot().manifest)
         let wait = request.approval.readiness(in: manifest).map { Duration.milliseconds($0 - commit.time.clock) }
         let refusal = Refusal(.needsApproval, rule: demand.needs.first?.rule, retryAfter: wait, request: id)
@@ -87,7 +87,7 @@ struct ApprovalClaim: Sendable {
             request.record.approval?.needs.map(\.rule) == demand.needs.map(\.rule)
             && (request.record.state == .waiting) == (wait == nil)
         guard !isUnchanged else { return error }
-        var entry = subject.refusal(error, of: principal).entry
+        var entry = operation.refusal(error, of: principal).entry
         try request.write(to: &entry, in: commit)
         return JournalledRefusal(error, entry: entry)
     }
@@ -107,7 +107,7 @@ struct ApprovalClaim: Sendable {
             throw CofferError.tooLarge(
                 "a request that needs approval may nest at most \(Self.deepestPayload) deep", hint: "flatten its data")
         }
-        var record = RequestRecord(state: .waiting, subject: subject, by: principal)
+        var record = RequestRecord(state: .waiting, operation: operation, by: principal)
         record.idempotencyKey = idempotencyKey
         let maxFee = fee.map { demand.maxFee ?? $0.saturating(adding: $0) }
         var terms: JSON = [
@@ -145,9 +145,9 @@ extension RequestContext {
         demand: @escaping @Sendable (Snapshot) throws -> ApprovalClaim.Demand
     ) throws {
         // An entry under the change's own action would pass for the change in a search, or in the policy's history.
-        let subject = RequestSubject(.requestOpen, intent: intent)
+        let operation = RequestOperation(.requestOpen, intent: intent)
         let claim = ApprovalClaim(
-            of: RequestPayload(json: terms), fee: fee, about: subject, by: principal, wallet: vault.id)
+            of: RequestPayload(json: terms), fee: fee, about: operation, by: principal, wallet: vault.id)
         let use = UnderLock { drafts, commit in
             let demand = try demand(commit.snapshot())
             let found = try claim.find(for: demand, in: commit)

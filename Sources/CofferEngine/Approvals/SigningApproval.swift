@@ -3,7 +3,7 @@ import CofferJournal
 import CofferPolicy
 import CofferRecords
 
-/// What approval needs to know of a request to sign, beyond its subjects.
+/// What approval needs to know of a request to sign, beyond its operations.
 struct RequestOrigin: Sendable {
     /// Nil in a dry run, which opens no request and uses no approval.
     var payload: (@Sendable () -> RequestPayload)?
@@ -19,21 +19,24 @@ struct SigningApproval: Sendable {
 
     /// Nil unless a rule of the request has an `approval`, or the operator asks under a quorum.
     init?(
-        of subjects: [RequestSubject], pending: [PendingCharge], from origin: RequestOrigin, by principal: Principal,
+        of operations: [RequestOperation], pending: [PendingCharge], from origin: RequestOrigin,
+        by principal: Principal,
         in manifest: Manifest
     ) throws {
         let isConcerned =
             principal.isOperator
             ? manifest.quorum > 0 : pending.contains { $0.grants.contains { $0.rule.rule.approval != nil } }
-        guard isConcerned, !origin.isReplacement, let subject = subjects.first, let payload = origin.payload?() else {
+        guard isConcerned, !origin.isReplacement, let operation = operations.first, let payload = origin.payload?()
+        else {
             return nil
         }
         // A client's request may turn out to need no approval. The operator's is refused before it holds up the journal.
         if principal.isOperator { try ApprovalClaim.payloadLimit.check(payload.json.bytes.count) }
-        let fees = subjects.compactMap(\.intent?.fee?.amount)
+        let fees = operations.compactMap(\.intent?.fee?.amount)
         claim = ApprovalClaim(
             of: payload, fee: fees.isEmpty ? nil : fees.reduce(.zero) { $0.saturating(adding: $1) },
-            about: subjects.count == 1 ? subject : RequestSubject(subject.action, keys: subject.keys, intent: nil),
+            about: operations.count == 1
+                ? operation : RequestOperation(operation.action, keys: operation.keys, intent: nil),
             by: principal, wallet: manifest.walletID, idempotencyKey: origin.keyClaim?.key.text)
         guard !principal.isOperator else {
             demand = ApprovalClaim.Demand(needs: [Need(quorumOf: manifest)])
@@ -43,7 +46,7 @@ struct SigningApproval: Sendable {
         // What is approved does not count against a budget, so a rule that has one always has its say.
         var demand = ApprovalClaim.Demand(
             of: pending.flatMap(\.rulesOverAllowance) + rules.filter { $0.approval?.budget != nil })
-        demand.maxFee = subjects.count == 1 ? rules.compactMap(\.maxFee).min() : nil
+        demand.maxFee = operations.count == 1 ? rules.compactMap(\.maxFee).min() : nil
         demand.functions = rules.flatMap(\.functions).distinct
         self.demand = demand
     }

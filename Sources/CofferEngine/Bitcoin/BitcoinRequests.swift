@@ -20,12 +20,12 @@ package struct PSBTRequest: SigningRequest {
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<SignedPSBT> {
         let (vault, principal) = (context.vault, context.principal)
-        let keys = try RequestSubject(.bitcoinSign).refusing(principal) {
+        let keys = try RequestOperation(.bitcoinSign).refusing(principal) {
             try BitcoinKeys(reference, of: vault, in: snapshot)
         }
         var review: BitcoinReview?
-        let plan = try RequestSubject.refusing(
-            RequestSubject(.bitcoinSign, key: keys.records[0].key, intent: review.map { .bitcoin($0.intent) }),
+        let plan = try RequestOperation.refusing(
+            RequestOperation(.bitcoinSign, key: keys.records[0].key, intent: review.map { .bitcoin($0.intent) }),
             principal
         ) {
             let made = try BitcoinReview(psbt, network: options.network, keys: keys)
@@ -43,7 +43,7 @@ package struct PSBTRequest: SigningRequest {
         }
         return SigningPlan(jobs: [job], payload: payload) {
             [accounts = review.map(keys.unrecorded(matchedIn:)) ?? []] in
-            try vault.records.recordChange(of: plan.intent, signedBy: job.subject.keys)
+            try vault.records.recordChange(of: plan.intent, signedBy: job.operation.keys)
             // The account records only save later sessions, so no signature is lost for want of them.
             try? vault.accounts.recordAccounts(accounts)
         }
@@ -64,7 +64,7 @@ package struct BitcoinMessageRequest: SigningRequest {
     }
 
     package func plan(in snapshot: Snapshot, context: RequestContext) throws -> SigningPlan<BitcoinMessageSignature> {
-        let branch = try RequestSubject(.bitcoinSignMessage).refusing(context.principal) {
+        let branch = try RequestOperation(.bitcoinSignMessage).refusing(context.principal) {
             try context.vault.resolve(self.branch, network: network, in: snapshot)
         }
         guard let type = branch.type else {

@@ -154,11 +154,13 @@ package struct PatchListRequest: Request {
 
     package func perform(in context: RequestContext) throws -> AddressListSummary {
         guard context.principal.client != nil else { return try context.perform(EditListRequest(edit)) }
-        let (subject, principal) = (RequestSubject(.listEdit, intent: .editList(name: edit.name)), context.principal)
-        return try subject.refusing(principal) {
+        let (operation, principal) = (
+            RequestOperation(.listEdit, intent: .editList(name: edit.name)), context.principal
+        )
+        return try operation.refusing(principal) {
             let first = try rule(for: principal, in: context.records.snapshot())
             if first?.approval != nil {
-                try context.useApproval(of: edit.action.granting(edit.terms), intent: subject.intent) { snapshot in
+                try context.useApproval(of: edit.action.granting(edit.terms), intent: operation.intent) { snapshot in
                     try ApprovalClaim.Demand(of: rule(for: principal, in: snapshot).map { [$0] } ?? [])
                 }
             }

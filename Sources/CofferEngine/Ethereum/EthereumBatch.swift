@@ -68,7 +68,7 @@ package final class EthereumBatch {
             var payments = NonceClaims(capacity: total)
             try forEachPart { part, start in
                 let request = request(part, from: start)
-                payments.addPayments(of: request, subjects: try context.check(request))
+                payments.addPayments(of: request, operations: try context.check(request))
             }
             try payments.requireOnePaymentPerNonce()
         }
@@ -111,11 +111,11 @@ package final class EthereumBatch {
 
 extension RequestContext {
     /// Gives what would be signed, or throws what it would be refused for now.
-    fileprivate func check(_ request: EthereumBatchRequest) throws -> [RequestSubject] {
+    fileprivate func check(_ request: EthereumBatchRequest) throws -> [RequestOperation] {
         try journallingRefusal {
             try withSnapshot { snapshot in
-                let subjects = try request.plan(in: snapshot, context: self).jobs.map { $0.subject }
-                return try Authorization(of: subjects, for: principal, in: snapshot, engine: engine).subjects
+                let operations = try request.plan(in: snapshot, context: self).jobs.map { $0.operation }
+                return try Authorization(of: operations, for: principal, in: snapshot, engine: engine).operations
             }
         }
     }

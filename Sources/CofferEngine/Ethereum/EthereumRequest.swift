@@ -46,7 +46,7 @@ package struct EthereumBatchRequest: SigningRequest {
             lineNumbers.map { "line \($0[index])" } ?? "transaction \(index)"
         }
         var payments = NonceClaims(capacity: lineNumbers?.count ?? 0)
-        payments.addPayments(of: self, subjects: plan.jobs.map { $0.subject })
+        payments.addPayments(of: self, operations: plan.jobs.map { $0.operation })
         try payments.requireOnePaymentPerNonce()
         return plan
     }
@@ -74,7 +74,8 @@ private struct EthereumPlanner {
             }
         }
         let payload: @Sendable () -> RequestPayload = {
-            RequestPayload(all: zip(payloads, jobs).map { RequestPayload($0, from: $1.subject.intent?.ethereum?.from) })
+            RequestPayload(
+                all: zip(payloads, jobs).map { RequestPayload($0, from: $1.operation.intent?.ethereum?.from) })
         }
         // A signature shows its address, so that goes on record. A client's does not, or the client could move the next
         // unused index anywhere.
@@ -94,8 +95,8 @@ private struct EthereumPlanner {
         _ index: Int, of payloads: [Payload], digest: Digest32, at place: String?, signers: inout EthereumSigners
     ) throws -> SigningJob<Payload.Signed> {
         let (payload, action, principal) = (payloads[index], JournalAction(Payload.journalAction), context.principal)
-        let signer = try RequestSubject.refusing(
-            RequestSubject(action, intent: .ethereum(payload.intent(from: nil)), place: place), principal
+        let signer = try RequestOperation.refusing(
+            RequestOperation(action, intent: .ethereum(payload.intent(from: nil)), place: place), principal
         ) { try signers.signer(from: payload.from) }
         let intent = payload.intent(from: signer.address)
         let asked = DigestRequest(
@@ -109,7 +110,7 @@ private struct EthereumPlanner {
         // A client's burn is judged by the policy, which allows it only to an address that a rule lists.
         var guards = guards
         if !principal.isOperator { guards.allowsBurn = true }
-        try job.subject.refusing(principal) { try guards.check(intent) }
+        try job.operation.refusing(principal) { try guards.check(intent) }
         return job
     }
 }

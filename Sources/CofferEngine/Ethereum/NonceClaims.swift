@@ -38,10 +38,10 @@ struct NonceClaims {
 
 // Two different payments with one nonce are refused, since one payee would go unpaid with no sign of it.
 extension NonceClaims {
-    /// The same payment at other fees is no rival, and nor is its cancel. `subjects` tell the senders.
-    mutating func addPayments(of request: EthereumBatchRequest, subjects: [RequestSubject]) {
+    /// The same payment at other fees is no rival, and nor is its cancel. `operations` tell the senders.
+    mutating func addPayments(of request: EthereumBatchRequest, operations: [RequestOperation]) {
         for (index, line) in (request.lineNumbers ?? []).enumerated() {
-            guard case .ethereum(let intent)? = subjects[index].intent, let sender = intent.from, !intent.isCancel
+            guard case .ethereum(let intent)? = operations[index].intent, let sender = intent.from, !intent.isCancel
             else { continue }
             let transaction = request.transactions[index]
             var payment = Hasher()

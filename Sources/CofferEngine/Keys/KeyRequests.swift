@@ -15,7 +15,7 @@ package struct NewKeyRequest: Request {
     }
 
     package func perform(in context: RequestContext) throws -> Key {
-        try RequestSubject(.keyNew).refusing(context.principal) {
+        try RequestOperation(.keyNew).refusing(context.principal) {
             try context.vault.keys(for: context.principal).makeKey(named: name, kind: kind, isExportable: isExportable)
             {
                 try allowingRule(in: $0, context: context)

@@ -78,7 +78,7 @@ extension NewKeyRequest: RepeatableRequest {
         if existing() == nil, try !isNoted() {
             let note = JournalDraft(.requestUpdate, keyName: try checkedName(name, of: "key"), by: context.principal)
             // A request that is refused must leave no note, or it could fill the disk.
-            _ = try RequestSubject(.keyNew).refusing(context.principal) {
+            _ = try RequestOperation(.keyNew).refusing(context.principal) {
                 try allowingRule(in: context.records.snapshot(), context: context)
             }
             try context.journal.append(AppendRequest([note], preconditions: [claim]))

@@ -61,9 +61,9 @@ public struct RequestRecord: Sendable {
     /// Whether what was mined did what was asked. It is false if the transaction reverted, or is the cancellation.
     public var succeeded: Bool? { send?.isCancellationMined == true ? false : send?.inclusion?.succeeded }
 
-    package init(state: RequestState, subject: RequestSubject, by principal: Principal) {
-        self.init(state: state, key: subject.keys.first?.name, by: principal)
-        intent = subject.intent?.json
+    package init(state: RequestState, operation: RequestOperation, by principal: Principal) {
+        self.init(state: state, key: operation.keys.first?.name, by: principal)
+        intent = operation.intent?.json
     }
 
     init(state: RequestState, key: String? = nil, by principal: Principal) {

@@ -11,49 +11,49 @@ import CofferVault
 /// It is made before any key is unwrapped, and checked again under the journal's lock, where it is final. By then the
 /// manifest may have changed, and other requests may have used up a limit.
 struct Authorization: AppendPrecondition {
-    /// The action, keys and intent of each thing to be signed. `principal.subject` is something else: a customer's id.
-    private(set) var subjects: [RequestSubject]
+    /// The action, keys and intent of each thing to be signed.
+    private(set) var operations: [RequestOperation]
     private let principal: Principal
     private let generation: Int
     private let policy: StoredPolicy
     private let engine: Engine
-    /// For a client, one for each subject. For the operator, none.
+    /// For a client, one for each operation. For the operator, none.
     private var pending: [PendingCharge]
     private let origin: RequestOrigin
     private let approval: SigningApproval?
 
-    /// Throws a `JournalledRefusal` unless every key is active and, for a client, a rule allows each subject.
+    /// Throws a `JournalledRefusal` unless every key is active and, for a client, a rule allows each operation.
     init(
-        of subjects: [RequestSubject], from origin: RequestOrigin = RequestOrigin(), for principal: Principal,
+        of operations: [RequestOperation], from origin: RequestOrigin = RequestOrigin(), for principal: Principal,
         in snapshot: Snapshot, engine: Engine
     ) throws {
-        (self.subjects, self.origin, self.principal, self.engine) = (subjects, origin, principal, engine)
+        (self.operations, self.origin, self.principal, self.engine) = (operations, origin, principal, engine)
         (generation, policy) = (snapshot.manifest.generation, snapshot.manifest.policy)
-        let pending: [PendingCharge] = try subjects.compactMap { subject in
-            try locating(subject.place) {
-                try subject.refusing(principal) {
+        let pending: [PendingCharge] = try operations.compactMap { operation in
+            try locating(operation.place) {
+                try operation.refusing(principal) {
                     try snapshot.requireNotFrozen()
-                    for key in subject.keys { try snapshot.manifest.requireActive(key) }
+                    for key in operation.keys { try snapshot.manifest.requireActive(key) }
                     // The policy does not bind the operator, who has no rules.
                     guard let rules = snapshot.clientRules else { return nil }
-                    guard let intent = subject.intent else { preconditionFailure("a job always has an intent") }
+                    guard let intent = operation.intent else { preconditionFailure("a job always has an intent") }
                     // This calls `Policy.decide`, and throws its denial.
                     return try PendingCharge(
-                        intent, keys: subject.keys, subject: principal.subject, under: rules,
+                        intent, keys: operation.keys, subject: principal.subject, under: rules,
                         book: WalletAddresses(engine: engine, manifest: snapshot.manifest))
                 }
             }
         }
         self.pending = origin.isReplacement ? pending.map { $0.approved(by: nil) } : pending
         approval = try SigningApproval(
-            of: subjects, pending: pending, from: origin, by: principal, in: snapshot.manifest)
+            of: operations, pending: pending, from: origin, by: principal, in: snapshot.manifest)
         if pending.count == 1 { self.pending[0].fingerprint = approval?.claim.fingerprint }
     }
 
-    /// The authorization of some of an operator's subjects.
+    /// The authorization of some of an operator's operations.
     func part(_ range: Range<Int>) -> Authorization {
         var part = self
-        part.subjects = Array(subjects[range])
+        part.operations = Array(operations[range])
         return part
     }
 
@@ -70,7 +70,7 @@ struct Authorization: AppendPrecondition {
         guard needsApproval else { return }
         // Only a commit can open a request, so the final check is rehearsed in one, on entries that are thrown away.
         let rehearsal = UnderLock { _, commit in
-            var drafts = subjects.map { JournalDraft($0.action, key: nil, by: principal) }
+            var drafts = operations.map { JournalDraft($0.action, key: nil, by: principal) }
             try origin.keyClaim?.check(&drafts, in: commit)
             try check(&drafts, in: commit)
         }
@@ -96,8 +96,8 @@ struct Authorization: AppendPrecondition {
     /// The same requests, judged by a newer manifest.
     private func renewed(in snapshot: Snapshot) throws -> Authorization {
         do {
-            let view = try RequestSubject(.sign).refusing(principal) { try snapshot.seen(by: principal) }
-            return try Authorization(of: subjects, from: origin, for: principal, in: view, engine: engine)
+            let view = try RequestOperation(.sign).refusing(principal) { try snapshot.seen(by: principal) }
+            return try Authorization(of: operations, from: origin, for: principal, in: view, engine: engine)
         } catch let error as CofferError where error.code == .damaged {
             // A change of an address list may just have removed the items that this manifest names.
             let newer = try engine.vault.records.snapshot(noOlderThan: snapshot.manifest.generation)
@@ -121,7 +121,7 @@ struct Authorization: AppendPrecondition {
         do {
             return try body()
         } catch let shortfall as Shortfall {
-            throw subjects[shortfall.index].refusal(shortfall.error, of: principal)
+            throw operations[shortfall.index].refusal(shortfall.error, of: principal)
         }
     }
 }

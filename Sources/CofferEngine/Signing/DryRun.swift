@@ -11,7 +11,7 @@ extension Engine {
         -> String
     {
         try dryRun(forClient: client, subject: subject) {
-            try request.plan(in: $0, context: $1).jobs.map { $0.subject }
+            try request.plan(in: $0, context: $1).jobs.map { $0.operation }
         }
     }
 
@@ -26,12 +26,13 @@ extension Engine {
             let signer = try signers.signer(from: intent.from)
             var intent = intent
             intent.from = signer.address
-            return [RequestSubject(.sign, key: signer.record.key, intent: .ethereum(intent))]
+            return [RequestOperation(.sign, key: signer.record.key, intent: .ethereum(intent))]
         }
     }
 
     private func dryRun(
-        forClient client: String, subject: String?, _ subjects: (Snapshot, RequestContext) throws -> [RequestSubject]
+        forClient client: String, subject: String?,
+        _ operations: (Snapshot, RequestContext) throws -> [RequestOperation]
     )
         throws -> String
     {
@@ -41,7 +42,7 @@ extension Engine {
             return try vault.records.withSnapshot(as: context.principal) { snapshot in
                 // It is the operator who asks, so a key that the client cannot see is found, and the refusal says so.
                 try Authorization(
-                    of: subjects(snapshot.whole, context), for: context.principal, in: snapshot, engine: self
+                    of: operations(snapshot.whole, context), for: context.principal, in: snapshot, engine: self
                 )
                 .dryRun()[0].rule
             }

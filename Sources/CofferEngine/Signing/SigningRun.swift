@@ -35,7 +35,7 @@ package struct SigningRun<Signed: Sendable> {
             let origin = RequestOrigin(
                 payload: plan.payload, isReplacement: context.replacedRequest != nil, keyClaim: context.keyClaim)
             let authorization = try Authorization(
-                of: plan.jobs.map { $0.subject }, from: origin, for: context.principal, in: snapshot,
+                of: plan.jobs.map { $0.operation }, from: origin, for: context.principal, in: snapshot,
                 engine: context.engine)
             try authorization.checkRoom()
             // Signing counts for the first half of the progress, and verifying and journalling for the second.
@@ -54,12 +54,12 @@ package struct SigningRun<Signed: Sendable> {
 
     /// All the results, with the entries that must be durable first.
     package func verified() throws -> Uncommitted<[Signed]> {
-        try signed.verified(authorization.subjects.indices, for: context.principal)
+        try signed.verified(authorization.operations.indices, for: context.principal)
     }
 
     /// Returns the results once they are in the journal. `preconditions` are checked before the authorization.
     func commit(if preconditions: [any AppendPrecondition] = []) throws -> [Signed] {
-        let count = authorization.subjects.count
+        let count = authorization.operations.count
         // A client's batch is charged whole or not at all.
         guard context.principal.isOperator, count > Self.commitSize else {
             defer { context.progress?(count, count) }

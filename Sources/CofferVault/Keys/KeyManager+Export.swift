@@ -32,7 +32,7 @@ extension KeyManager {
 
     private func exportable(_ reference: String, password: SecretBytes, in snapshot: Snapshot) throws -> KeyRecord {
         let record = try catalog.record(of: reference, in: snapshot)
-        try RequestSubject(.keyExport, key: record.key).refusing(principal) {
+        try RequestOperation(.keyExport, key: record.key).refusing(principal) {
             try record.key.requireExportable()
             try snapshot.manifest.requireActive(record.key)
             try records.directory.machine().cost.requireLongEnough(password, named: "the keystore's password")

@@ -98,11 +98,11 @@ package struct SignedJobs<Output: Sendable>: Sendable {
             }
         }
         let (output, hash) = try job.assemble(signatures)
-        let details = JSON.members(["hash": .string(hash), "intent": job.subject.intent?.signedJSON])
+        let details = JSON.members(["hash": .string(hash), "intent": job.operation.intent?.signedJSON])
         return (
             output,
             JournalDraft(
-                job.subject.action, outcome: .signed, key: job.subject.keys.first, by: principal, details: details)
+                job.operation.action, outcome: .signed, key: job.operation.keys.first, by: principal, details: details)
         )
     }
 }

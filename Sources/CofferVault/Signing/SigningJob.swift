@@ -9,7 +9,7 @@ package struct SigningJob<Output: Sendable>: Sendable {
     /// Builds the result from the signatures, and returns it with the hash that its journal entry records.
     package typealias Assembly = @Sendable (_ signatures: [[Signature]]) throws -> (output: Output, hash: String)
 
-    package let subject: RequestSubject
+    package let operation: RequestOperation
     let parts: [Part]
     /// It is called with verified signatures, in the order of the parts and of their requests.
     let assemble: Assembly
@@ -17,7 +17,7 @@ package struct SigningJob<Output: Sendable>: Sendable {
     package init(
         _ action: JournalAction, intent: Intent, place: String? = nil, parts: [Part], assemble: @escaping Assembly
     ) {
-        subject = RequestSubject(action, keys: parts.map { $0.record.key }, intent: intent, place: place)
+        operation = RequestOperation(action, keys: parts.map { $0.record.key }, intent: intent, place: place)
         (self.parts, self.assemble) = (parts, assemble)
     }
 }

@@ -4,7 +4,7 @@ import CofferRecords
 
 /// The action, keys and intent of a request, as far as they are known yet. The policy judges these, and a refusal
 /// records them.
-package struct RequestSubject: Sendable {
+package struct RequestOperation: Sendable {
     package let action: JournalAction
     /// The keys that would sign. There are several only if a PSBT spends from several versions of one key.
     package let keys: [Key]
@@ -21,15 +21,15 @@ package struct RequestSubject: Sendable {
     }
 
     /// Runs `check`. If it refuses the request, the error is rethrown as a `JournalledRefusal` that records this
-    /// subject.
+    /// operation.
     package func refusing<Value>(_ principal: Principal, _ check: () throws -> Value) throws -> Value {
         try Self.refusing(self, principal, check)
     }
 
-    /// Like `refusing(_:_:)`, but the subject is made only if `check` refuses. Use it if the subject is costly to make,
-    /// or if `check` fills in part of it.
+    /// Like `refusing(_:_:)`, but the operation is made only if `check` refuses. Use it if that is costly to make, or
+    /// if `check` fills in part of it.
     package static func refusing<Value>(
-        _ subject: @autoclosure () -> RequestSubject, _ principal: Principal, _ check: () throws -> Value
+        _ operation: @autoclosure () -> RequestOperation, _ principal: Principal, _ check: () throws -> Value
     ) throws -> Value {
         do {
             return try check()
@@ -37,7 +37,7 @@ package struct RequestSubject: Sendable {
             where error.code == .refused || error.code == .notFound && !principal.isOperator
         {
             // To a client, a key that it may not see is `notFound`, so that counts as a refusal too.
-            throw subject().refusal(error, of: principal)
+            throw operation().refusal(error, of: principal)
         }
     }
 
