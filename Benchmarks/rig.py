@@ -72,7 +72,7 @@ def show(what: str, value: float, unit: str, most: float | None = None, least: f
     goal = "" if most is None else f"at most {most:g}: {'met' if value <= most else 'MISSED'}"
     goal += "" if least is None else f"at least {least:g}: {'met' if value >= least else 'MISSED'}"
     digits = 0 if value >= 100 else 1 if value >= 20 else 2
-    print(f"  {what:<58}{value:>10,.{digits}f} {unit:<8}{goal}".rstrip(), flush=True)
+    print(f"  {what:<58}{value:>10,.{digits}f} {unit:<9}{goal}".rstrip(), flush=True)
 
 
 @dataclass
