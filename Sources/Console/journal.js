@@ -3,7 +3,7 @@
 import { Problem, call, get, queryString, stringify } from "./api.js";
 import { h, quoted } from "./dom.js";
 import { Task, empty, icon, listing, pill, problem, submitted } from "./parts.js";
-import { capitalized, clock, gist } from "./words.js";
+import { capitalized, clock, gist, shortened } from "./words.js";
 
 const PAGE_SIZE = 25;
 /** A download is gathered in the browser's memory, so it stops after this many pages of a thousand entries. */
@@ -94,7 +94,7 @@ function row(entry) {
  * @param {Entry} entry
  */
 function deed({ action, outcome, name, request, state, approver }) {
-  const which = request && h("code", {}, request.slice(0, 8));
+  const which = request && shortened(request);
   const verb = { "request.approve": "approved", "request.reject": "rejected" }[action];
   if (verb && approver) return [h("strong", {}, quoted(approver)), ` ${verb} the request `, which];
   if (state && outcome === "done") return ["The request ", which, ` is ${state}`];

@@ -103,6 +103,8 @@ def test_two_people_enrol_approve_a_payment_reject_one_change_the_policy_and_fre
     bob.open(f"approvals/{id}").sees("Paid before")
     decide(bob, id, "Reject")
     assert wallet.json("request", "show", id)["state"] == "rejected"
+    # Ids of one minute begin alike, so their ends must show.
+    bob.open("journal").sees(f"bob rejected the request {id[:8]}…{id[-6:]}")
 
     # The amount in wei, which a JavaScript number would round, comes through the editor unchanged.
     before = wallet.run("policy", "show").text
