@@ -6,6 +6,7 @@ Run it once for each new version of the stored formats, and never again for a ve
 published test keys, and the passphrase and recovery file lie beside them: never send funds there.
 """
 
+import json
 import shutil
 import sys
 import tempfile
@@ -40,13 +41,17 @@ def fill(wallet):
     wallet.file("device.pem", wallet.run("p256", "new", "device", "--for", "sign").stdout)
     wallet.file("sealed", wallet.run("seal", input="an API token").stdout)
     wallet.run("enclave", "rotate")
+    # Searches read the journal's first 64 entries without its index, so the client's must come later.
+    batch = "\n".join(json.dumps(ethereum.transfer(nonce=100 + number)) for number in range(64))
+    wallet.run("eth", "sign", "--key", "hot", "--batch", input=batch)
 
     # The window is long enough for the charge to outlast the tests.
     token = grant(wallet, rule("ethereum.transfer", name="payouts", limit={"amount": "3 ether", "per": "36500d"}))
     wallet.file("token", token)
     with closing(Server(wallet, log_path=wallet.home / "log")) as server:
         app, sender = server.client(token), {"from": ethereum.ADDRESS}
-        app.result("eth_signTransaction", ethereum.transfer(value=10**18) | sender)
+        paid = ethereum.transfer(value=10**18) | sender
+        app.result("eth_signTransaction", paid, headers={"Idempotency-Key": "order-1"})
         app.error("eth_signTransaction", ethereum.transfer(value=3 * 10**18, nonce=1) | sender)
         server.stop()
     wallet.run("backup", "backup.json")

@@ -107,6 +107,16 @@ def test_the_client_goes_on_from_its_journal_with_what_is_left_of_its_limit(wall
     wallet.run("journal", "verify")
 
 
+@pytest.mark.parametrize("wallet", VERSIONS[1:], ids=lambda path: path.name, indirect=True)
+def test_a_stored_request_is_found_by_its_key_its_hash_and_its_id(wallet, serve):
+    app, digest = serve(wallet).client((wallet.home / "token").read_text()), Account.sign_transaction(PAID, KEY).hash
+    (request,) = app.get("/v1/requests?idempotencyKey=order-1").json["requests"]
+    assert request["hash"] == digest.to_0x_hex()
+    assert app.get(f"/v1/requests?hash={request['hash']}").json["requests"] == [request]
+    (entry,) = wallet.json("journal", "list", "--request-id", request["id"])
+    assert entry["sequence"] >= 64 and entry["hash"] == request["hash"]
+
+
 @of_format_1
 def test_a_stored_rule_says_what_it_left_open_and_its_spending_outlasts_a_split(wallet):
     (stored,) = wallet.json("policy", "show")["rules"]
