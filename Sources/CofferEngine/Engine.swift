@@ -58,7 +58,7 @@ package final class Engine: RequestEngine {
         _ request: Asked, as principal: Principal,
         completion: @escaping @Sendable (Result<Asked.Output, any Error>) -> Void
     ) {
-        begin(as: principal, orFail: { completion(.failure($0)) }) { context in
+        begin(as: principal, failing: completion) { context in
             try SigningRun(request, in: context).commit { completion($0.map(request.output)) }
         }
     }
@@ -68,16 +68,15 @@ package final class Engine: RequestEngine {
         _ request: Idempotent<EthereumRequest<Payload>>, as principal: Principal,
         completion: @escaping @Sendable (Result<Recorded<Payload.Signed>?, any Error>) -> Void
     ) {
-        begin(as: principal, orFail: { completion(.failure($0)) }) {
-            try request.submit(in: $0, completion: completion)
-        }
+        begin(as: principal, failing: completion) { try request.submit(in: $0, completion: completion) }
     }
 
     /// As `RequestContext.journallingRefusal`, but this thread does not wait for a refusal's entry.
-    private func begin(
-        as principal: Principal, orFail fail: @escaping @Sendable (any Error) -> Void,
+    private func begin<Output>(
+        as principal: Principal, failing completion: @escaping @Sendable (Result<Output, any Error>) -> Void,
         _ body: (RequestContext) throws -> Void
     ) {
+        @Sendable func fail(_ error: any Error) { completion(.failure(error)) }
         let context = RequestContext(self, for: principal)
         // `authenticate` has just read it.
         context.hasReadManifest = true
