@@ -35,7 +35,8 @@ package struct IdempotencyKey: Hashable, Sendable {
         Self.tag(of: text, hashing: ["use", principal.client ?? "", String(position)])
     }
 
-    /// One of the tags of the key `text`. They all begin alike, so a commit writes them to one page of the index.
+    /// One of the tags of the key `text`: the space's byte, four bytes of the key's hash, and the hash of the words and
+    /// the key. Since they all begin alike, a commit writes them to one page of the index.
     static func tag(of text: String, hashing words: [String]) -> JournalTag {
         let space = TagSpace.idempotencyKey
         return Array(space.tag(hashing: [text]).prefix(5)) + space.tag(hashing: words + [text]).dropFirst()

@@ -7,8 +7,8 @@ import CofferStorage
 /// almost nothing, and a search reads only the blocks that have all its terms. A term is a short hash, and two values
 /// that share one only make a search read more.
 ///
-/// Values that begin alike have terms that sort together. So ids that count up, or that begin with the time, are
-/// written to a few pages of the index, and not to a page each.
+/// Values that begin alike have terms that sort together. So a commit writes ids that begin with the time to a few
+/// pages of the index, and not to a page each.
 struct SearchTerm: Hashable, Sendable {
     /// The members of an entry that are indexed.
     enum Field: String {
