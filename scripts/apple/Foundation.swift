@@ -39,7 +39,11 @@ open class NSObject {
     public init() {}
 }
 
+open class NSValue: NSObject {}
+open class NSNumber: NSValue {}
+
 open class Thread: NSObject {
+    open class var callStackReturnAddresses: [NSNumber] { fatalError() }
     open class func detachNewThread(_ block: @escaping @Sendable () -> Void) {}
 }
 
