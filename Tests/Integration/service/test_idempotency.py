@@ -196,7 +196,8 @@ def test_the_store_holds_no_kept_signature_in_the_clear_and_verify_finds_a_key_t
         assert r not in stored
         assert r.hex().encode() not in stored
         wallet.run("verify")
-        assert database.execute("DELETE FROM tag WHERE substr(tag, 1, 1) = x'16'").rowcount == 1
+        # The key's longer tags only list its request.
+        assert database.execute("DELETE FROM tag WHERE substr(tag, 1, 1) = x'16' AND length(tag) = 21").rowcount == 1
         database.commit()
     result = wallet.run("verify", code=7)
     assert "could be paid again" in result.text + result.stderr
